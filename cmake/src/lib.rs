@@ -1,0 +1,1 @@
+//! Registers MLIR dialects, passes and a JIT from Rust.

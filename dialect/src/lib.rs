@@ -1,0 +1,1 @@
+//! The StableHLO, MHLO and CHLO dialects for MLIR.

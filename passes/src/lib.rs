@@ -1,0 +1,1 @@
+//! Evaluation, simplification and compilation of StableHLO programs.

@@ -1,0 +1,1 @@
+//! The LAPACK custom calls that JAX emits on the CPU.

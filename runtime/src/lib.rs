@@ -1,0 +1,1 @@
+//! Tensors, kernels and threads for compiled StableHLO programs.

@@ -1,0 +1,1 @@
+//! Check, simplify, compile and run StableHLO and MHLO programs.
