@@ -1,1 +1,19 @@
 //! Tensors, kernels and threads for compiled StableHLO programs.
+
+mod allocation;
+pub mod check;
+pub mod element;
+pub mod error;
+pub mod float;
+pub mod host;
+pub mod literal;
+pub mod random;
+pub mod tensor;
+
+pub use allocation::ALIGNMENT;
+pub use check::Check;
+pub use element::{Element, ElementClass, ElementType};
+pub use error::{Error, ErrorKind, Result};
+pub use float::{FloatFormat, NonFinite};
+pub use host::{ConfigValue, CustomCall, Host, NoHost};
+pub use tensor::{SharedBytes, Tensor, TensorMut, TensorRef, TensorType};

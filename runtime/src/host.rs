@@ -1,0 +1,78 @@
+//! What a running program asks of its surroundings.
+
+use std::collections::BTreeMap;
+
+use crate::{Error, Result, Tensor, TensorMut, TensorRef};
+
+/// A value in a custom call's backend configuration.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ConfigValue {
+    /// `true`, `false` or a unit attribute.
+    Bool(bool),
+    /// An integer of any width. LAPACK's character options come as their ASCII codes.
+    Integer(i64),
+    /// A float of any width.
+    Float(f64),
+    /// A string, which may hold any bytes.
+    String(Vec<u8>),
+    /// A dense tensor or a dense array.
+    Tensor(Tensor),
+    /// A list.
+    List(Vec<ConfigValue>),
+    /// A nested dictionary.
+    Dictionary(BTreeMap<String, ConfigValue>),
+}
+
+/// The static description of a `custom_call`.
+///
+/// Engines always pass tensors in row-major order of their logical shapes. The layouts record what the program asked
+/// of its original back end, and do not change the meaning of the call.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CustomCall {
+    /// The `call_target_name`.
+    pub target: String,
+    /// The entries of a dictionary `backend_config` or `mhlo.backend_config`.
+    pub config: BTreeMap<String, ConfigValue>,
+    /// A string `backend_config`, or nothing.
+    pub opaque: Vec<u8>,
+    /// Each operand's dimensions from minor to major, or nothing if the call states no layouts.
+    pub operand_layouts: Vec<Vec<usize>>,
+    /// Each result's dimensions from minor to major, or nothing if the call states no layouts.
+    pub result_layouts: Vec<Vec<usize>>,
+}
+
+impl CustomCall {
+    /// The integer or boolean configured under `key`.
+    pub fn integer(&self, key: &str) -> Option<i64> {
+        match *self.config.get(key)? {
+            ConfigValue::Integer(value) => Some(value),
+            ConfigValue::Bool(value) => Some(value.into()),
+            _ => None,
+        }
+    }
+
+    /// The error of a host that does not know this target.
+    pub fn unknown(&self) -> Error {
+        Error::invalid(format!(
+            "unknown custom call `{}`; register a function under that name through the library, or export the \
+             program without it",
+            self.target
+        ))
+    }
+}
+
+/// Runs the custom calls that an engine does not know itself.
+pub trait Host: Sync {
+    /// Fills `outputs`, which the engine has allocated from the call's result types. Tuples are flattened.
+    fn custom_call(&self, call: &CustomCall, inputs: &[TensorRef<'_>], outputs: &mut [TensorMut<'_>]) -> Result<()>;
+}
+
+/// A host that knows no custom call.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoHost;
+
+impl Host for NoHost {
+    fn custom_call(&self, call: &CustomCall, _: &[TensorRef<'_>], _: &mut [TensorMut<'_>]) -> Result<()> {
+        Err(call.unknown())
+    }
+}
