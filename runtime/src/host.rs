@@ -51,6 +51,20 @@ impl CustomCall {
         }
     }
 
+    /// Whether `key` is configured as true, or as an integer other than zero.
+    pub fn flag(&self, key: &str) -> bool {
+        self.integer(key).is_some_and(|value| value != 0)
+    }
+
+    /// The text configured under `key`.
+    pub fn string(&self, key: &str) -> Result<&str> {
+        match self.config.get(key) {
+            Some(ConfigValue::String(bytes)) => str::from_utf8(bytes).ok(),
+            _ => None,
+        }
+        .ok_or_else(|| Error::invalid(format!("`{}` needs the string `{key}` in its configuration", self.target)))
+    }
+
     /// The error of a host that does not know this target.
     pub fn unknown(&self) -> Error {
         Error::invalid(format!(

@@ -6,9 +6,11 @@ pub mod element;
 pub mod error;
 pub mod float;
 pub mod host;
+pub mod kernels;
 pub mod literal;
 pub mod random;
 pub mod tensor;
+pub mod threads;
 
 pub use allocation::ALIGNMENT;
 pub use check::Check;
@@ -17,3 +19,4 @@ pub use error::{Error, ErrorKind, Result};
 pub use float::{FloatFormat, NonFinite};
 pub use host::{ConfigValue, CustomCall, Host, NoHost};
 pub use tensor::{SharedBytes, Tensor, TensorMut, TensorRef, TensorType};
+pub use threads::Threads;

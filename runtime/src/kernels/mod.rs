@@ -1,0 +1,43 @@
+//! Tuned implementations of the ops that compiled code calls instead of inlining.
+
+use crate::{Check, ConfigValue, CustomCall, Error, Result, TensorMut, TensorRef, Threads, bail};
+
+/// A kernel with its configuration read. It writes every byte of its outputs, which arrive uninitialised.
+pub type Kernel = Box<dyn Fn(&Threads, &[TensorRef<'_>], &mut [TensorMut<'_>]) -> Result<()> + Send + Sync>;
+
+/// The kernel for `call`, or `None` if its target is not one of the runtime's own.
+pub fn prepare(call: &CustomCall) -> Result<Option<Kernel>> {
+    Ok(Some(match call.target.as_str() {
+        "hlo.check" => check(call)?,
+        _ => return Ok(None),
+    }))
+}
+
+fn check(call: &CustomCall) -> Result<Kernel> {
+    let ulps = |key, default| call.integer(key).map_or(default, |ulps| ulps as u64);
+    let check = match call.string("check")? {
+        "eq" => Check::Equal,
+        "almost_eq" => match call.config.get("tolerance") {
+            Some(&ConfigValue::Float(tolerance)) => Check::Absolute { tolerance },
+            _ => Check::Absolute { tolerance: Check::DEFAULT_TOLERANCE },
+        },
+        "close" => Check::Ulps { min: ulps("min_ulps", 0), max: ulps("max_ulps", 1) },
+        other => bail!("`hlo.check` has no check `{other}`"),
+    };
+    Ok(Box::new(move |_, inputs, outputs| {
+        let ([actual, expected], []) = arity("hlo.check", inputs, outputs)?;
+        check.apply(actual, expected)
+    }))
+}
+
+/// The operands and results of a call to `target` as arrays, if there are as many as it takes.
+pub fn arity<'i, 'o, 'b, const I: usize, const O: usize>(
+    target: &str,
+    inputs: &[TensorRef<'i>],
+    outputs: &'b mut [TensorMut<'o>],
+) -> Result<([TensorRef<'i>; I], &'b mut [TensorMut<'o>; O])> {
+    let (operands, results) = (inputs.len(), outputs.len());
+    inputs.try_into().ok().zip(outputs.try_into().ok()).ok_or_else(|| {
+        Error::invalid(format!("`{target}` takes {I} operands and gives {O} results, not {operands} and {results}"))
+    })
+}
