@@ -1,0 +1,170 @@
+// Reading, building and rewriting IR, where MLIR's C API has no call or a slow one.
+#include "Bridge.h"
+
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace hlo {
+namespace {
+// Ops of the project's dialects load theirs; upstream's are loaded here when first built.
+OperationName nameOf(MLIRContext *context, StringRef name) {
+  if (auto registered = RegisteredOperationName::lookup(name, context))
+    return *registered;
+  context->getOrLoadDialect(name.split('.').first);
+  return OperationName(name, context);
+}
+} // namespace
+
+extern "C" {
+Slice<int64_t> hloTypeShape(Type type) {
+  ArrayRef<int64_t> shape = cast<ShapedType>(type).getShape();
+  return {shape.data(), shape.size()};
+}
+Slice<Attribute> hloArrayElements(Attribute attribute) {
+  ArrayRef<Attribute> elements = cast<ArrayAttr>(attribute).getValue();
+  return {elements.data(), elements.size()};
+}
+bool hloAttributeBytes(Attribute attribute, Text *bytes) {
+  ArrayRef<char> data;
+  if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(attribute)) {
+    data = dense.getRawData();
+  } else if (auto array = dyn_cast<DenseArrayAttr>(attribute)) {
+    data = array.getRawData();
+  } else if (auto resource = dyn_cast<DenseResourceElementsAttr>(attribute)) {
+    if (!resource.getRawHandle().getBlob())
+      return false;
+    data = resource.getData();
+  } else {
+    return false;
+  }
+  *bytes = {data.data(), data.size()};
+  return true;
+}
+const void *hloDenseArrayElementType(Attribute attribute) {
+  auto array = dyn_cast<DenseArrayAttr>(attribute);
+  return array ? array.getElementType().getAsOpaquePointer() : nullptr;
+}
+const void *hloAttributeType(Attribute attribute) {
+  auto typed = dyn_cast<TypedAttr>(attribute);
+  return typed ? typed.getType().getAsOpaquePointer() : nullptr;
+}
+bool hloIntegerValue(Attribute attribute, int64_t *value) {
+  auto integer = dyn_cast<IntegerAttr>(attribute);
+  if (!integer || integer.getValue().getBitWidth() > 64)
+    return false;
+  APInt bits = integer.getValue();
+  bool isUnsigned = integer.getType().isUnsignedInteger() || bits.getBitWidth() == 1;
+  *value = isUnsigned ? bits.getZExtValue() : bits.getSExtValue();
+  return true;
+}
+bool hloScalarBits(Attribute attribute, uint64_t *value) {
+  APInt bits;
+  if (auto integer = dyn_cast<IntegerAttr>(attribute))
+    bits = integer.getValue();
+  else if (auto real = dyn_cast<FloatAttr>(attribute))
+    bits = real.getValue().bitcastToAPInt();
+  else
+    return false;
+  *value = bits.zextOrTrunc(64).getZExtValue();
+  return true;
+}
+const void *hloScalarFromBits(Type type, uint64_t value) {
+  if (!type.isIntOrIndexOrFloat())
+    return nullptr;
+  APInt bits = APInt(64, value).zextOrTrunc(type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
+  if (auto real = dyn_cast<FloatType>(type))
+    return FloatAttr::get(type, APFloat(real.getFloatSemantics(), bits)).getAsOpaquePointer();
+  return IntegerAttr::get(type, bits).getAsOpaquePointer();
+}
+
+const void *hloValueConstant(Value value) {
+  Attribute constant;
+  return matchPattern(value, m_Constant(&constant)) ? constant.getAsOpaquePointer() : nullptr;
+}
+Operation *hloValueDefiningOp(Value value) { return value.getDefiningOp(); }
+Block *hloValueBlock(Value value) { return value.getParentBlock(); }
+Operation *hloBlockLastOp(Block *block) { return block->empty() ? nullptr : &block->back(); }
+Operation *hloOpPrevious(Operation *op) { return op->getBlock() ? op->getPrevNode() : nullptr; }
+bool hloOpIsPure(Operation *op) { return isMemoryEffectFree(op); }
+bool hloOpIsDead(Operation *op) { return isOpTriviallyDead(op); }
+const void *hloOpDiscardable(Operation *op) { return op->getRawDictionaryAttrs().getAsOpaquePointer(); }
+const void *hloOpAttributes(Operation *op) { return op->getAttrDictionary().getAsOpaquePointer(); }
+bool hloLocationSource(Attribute location, Text *file, uint32_t *line, uint32_t *column) {
+  auto found = cast<LocationAttr>(location).findInstanceOf<FileLineColRange>();
+  if (!found)
+    return false;
+  *file = text(found.getFilename().getValue());
+  *line = found.getStartLine();
+  *column = found.getStartColumn();
+  return true;
+}
+
+Operation *hloBuildOp(RewriterBase *rewriter, Text name, Attribute location, Slice<Value> operands, Slice<Type> results,
+                      Slice<Named> attributes, size_t regions) {
+  MLIRContext *context = rewriter->getContext();
+  Operation *op = Operation::create(cast<LocationAttr>(location), nameOf(context, name.get()), results.get(),
+                                    operands.get(), NamedAttrList(), nullptr, {}, regions);
+  for (const Named &attribute : attributes.get())
+    op->setAttr(attribute.name.get(), attribute.value);
+  return op;
+}
+void hloModify(RewriterBase *rewriter, Operation *op, bool starting) {
+  starting ? rewriter->startOpModification(op) : rewriter->finalizeOpModification(op);
+}
+void hloDestroyOp(Operation *op) {
+  op->dropAllDefinedValueUses();
+  op->erase();
+}
+void hloSetInsertionPoint(RewriterBase *rewriter, Block *block, Operation *before) {
+  if (!block)
+    return rewriter->clearInsertionPoint();
+  rewriter->setInsertionPoint(block, before ? Block::iterator(before) : block->end());
+}
+Operation *hloInsertionOp(RewriterBase *rewriter) {
+  Block *block = rewriter->getInsertionBlock();
+  return block && rewriter->getInsertionPoint() != block->end() ? &*rewriter->getInsertionPoint() : nullptr;
+}
+Operation *hloCloneOp(RewriterBase *rewriter, Operation *op, Slice<Value> from, Slice<Value> to) {
+  IRMapping mapping;
+  mapping.map(from.get(), to.get());
+  return rewriter->clone(*op, mapping);
+}
+void hloCloneRegion(Region *from, Region *to) {
+  IRMapping mapping;
+  from->cloneInto(to, mapping);
+}
+void hloCloneBlock(RewriterBase *rewriter, Block *block, Slice<Value> arguments, Value *yielded) {
+  IRMapping mapping;
+  mapping.map(block->getArguments(), arguments.get());
+  for (Operation &op : llvm::drop_end(*block))
+    rewriter->clone(op, mapping);
+  for (Value value : block->back().getOperands())
+    *yielded++ = mapping.lookupOrDefault(value);
+}
+
+// `source` ends in a NUL that is not part of it, as MLIR's lexer needs.
+Operation *hloParseModule(MLIRContext *context, Text source, Text name, bool verify) {
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(source.get(), name.get()), SMLoc());
+  return parseSourceFile<ModuleOp>(sources, ParserConfig(context, verify)).release();
+}
+bool hloWriteBytecode(Operation *op, Text producer, int64_t version, Sink sink) {
+  SinkStream stream(sink);
+  BytecodeWriterConfig config(producer.get());
+  if (version >= 0)
+    config.setDesiredBytecodeVersion(version);
+  return succeeded(writeBytecodeToFile(op, stream, config));
+}
+void hloPrintOp(Operation *op, bool generic, bool locations, Sink sink) {
+  SinkStream stream(sink);
+  op->print(stream, OpPrintingFlags().printGenericOpForm(generic).enableDebugInfo(locations));
+}
+}
+} // namespace hlo

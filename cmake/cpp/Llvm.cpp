@@ -1,0 +1,149 @@
+// From the LLVM dialect to machine code, and machine code into the running process.
+#include "Bridge.h"
+
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <mutex>
+
+namespace hlo {
+namespace {
+struct Unit {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+};
+
+enum class Output : int { Object, Assembly, Ir };
+
+struct Address {
+  Text name;
+  const void *address;
+};
+
+void initializeHost() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+  });
+}
+
+bool report(llvm::Error error, Sink sink) {
+  if (!error)
+    return false;
+  sink(llvm::toString(std::move(error)));
+  return true;
+}
+} // namespace
+
+extern "C" {
+void hloHostTarget(Sink triple, Sink cpu, Sink features) {
+  triple(llvm::sys::getProcessTriple());
+  cpu(llvm::sys::getHostCPUName());
+  SmallVector<std::string> list;
+  for (const auto &feature : llvm::sys::getHostCPUFeatures())
+    list.push_back((feature.second ? "+" : "-") + feature.first().str());
+  llvm::sort(list);
+  features(llvm::join(list, ","));
+}
+
+void hloRegisterLlvmTranslation(DialectRegistry *registry) {
+  registerBuiltinDialectTranslation(*registry);
+  registerLLVMDialectTranslation(*registry);
+}
+
+Unit *hloUnitTranslate(Operation *module) {
+  auto unit = std::make_unique<Unit>();
+  unit->context.setDiscardValueNames(true);
+  unit->module = translateModuleToLLVMIR(module, unit->context, "hlo");
+  return unit->module ? unit.release() : nullptr;
+}
+void hloUnitDestroy(Unit *unit) { delete unit; }
+
+// On failure the sink receives the reason instead of the output.
+bool hloUnitEmit(Unit *unit, Text tripleName, Text cpu, Text features, Text passes, bool optimize, Output output,
+                 Sink sink) {
+  initializeHost();
+  llvm::Triple triple(tripleName.get());
+  std::string problem;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (!target) {
+    sink(problem);
+    return false;
+  }
+  std::unique_ptr<llvm::TargetMachine> machine(
+      target->createTargetMachine(triple, cpu.get(), features.get(), {}, llvm::Reloc::PIC_, llvm::CodeModel::Small,
+                                  optimize ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None));
+  llvm::Module &module = *unit->module;
+  module.setTargetTriple(triple);
+  module.setDataLayout(machine->createDataLayout());
+
+  if (passes.size) {
+    llvm::LoopAnalysisManager loops;
+    llvm::FunctionAnalysisManager functions;
+    llvm::CGSCCAnalysisManager components;
+    llvm::ModuleAnalysisManager modules;
+    llvm::PassBuilder builder(machine.get());
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+    llvm::ModulePassManager manager;
+    if (report(builder.parsePassPipeline(manager, passes.get()), sink))
+      return false;
+    manager.run(module, modules);
+  }
+
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  if (output == Output::Ir) {
+    module.print(stream, nullptr);
+  } else {
+    llvm::legacy::PassManager backEnd;
+    auto kind = output == Output::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
+    if (machine->addPassesToEmitFile(backEnd, stream, nullptr, kind)) {
+      sink("the target cannot emit this kind of file");
+      return false;
+    }
+    backEnd.run(module);
+  }
+  sink(bytes);
+  return true;
+}
+
+// Links the objects against `addresses` and the process's own symbols, and finds `entry` in them.
+llvm::orc::LLJIT *hloJitLink(Slice<Text> objects, Slice<Address> addresses, Text entry, const void **found,
+                             Sink errors) {
+  initializeHost();
+  auto jit = llvm::orc::LLJITBuilder().setPlatformSetUp(llvm::orc::setUpInactivePlatform).create();
+  if (report(jit.takeError(), errors))
+    return nullptr;
+  llvm::orc::SymbolMap symbols;
+  for (const Address &symbol : addresses.get())
+    symbols[(*jit)->mangleAndIntern(symbol.name.get())] = {llvm::orc::ExecutorAddr::fromPtr(symbol.address),
+                                                           llvm::JITSymbolFlags::Exported};
+  if (report((*jit)->getMainJITDylib().define(llvm::orc::absoluteSymbols(std::move(symbols))), errors))
+    return nullptr;
+  for (Text object : objects.get())
+    if (report((*jit)->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object.get())), errors))
+      return nullptr;
+  auto address = (*jit)->lookup(entry.get());
+  if (report(address.takeError(), errors))
+    return nullptr;
+  *found = address->toPtr<const void *>();
+  return jit->release();
+}
+void hloJitDestroy(llvm::orc::LLJIT *jit) { delete jit; }
+}
+} // namespace hlo

@@ -1,0 +1,83 @@
+//! The flags and behaviour of `mlir-opt`, without its handling of files and exit codes.
+
+use std::collections::HashMap;
+use std::ffi::{CString, OsString, c_char};
+
+use melior::dialect::DialectRegistry;
+use mlir_sys::MlirDialectRegistry;
+
+use crate::ffi::{Sink, Slice, Text};
+use crate::{Reported, Source};
+
+/// A flag beside those of `mlir-opt`.
+pub struct Flag {
+    /// Its name without dashes, or nothing for the positional argument.
+    pub name: &'static str,
+    /// Its line in `--help`.
+    pub help: &'static str,
+    /// What `--help` calls its value, or nothing if it takes none.
+    pub value_name: &'static str,
+}
+
+#[repr(C)]
+struct RawFlag {
+    name: Text<'static>,
+    help: Text<'static>,
+    value_name: Text<'static>,
+    given: bool,
+    value: Text<'static>,
+}
+
+unsafe extern "C" {
+    fn hloOptParseFlags(
+        registry: MlirDialectRegistry,
+        arguments: Slice<*const c_char>,
+        overview: Text<'static>,
+        version: Text,
+        flags: *mut RawFlag,
+        count: usize,
+    ) -> bool;
+    safe fn hloOptList(registry: MlirDialectRegistry) -> bool;
+    safe fn hloOptRun(registry: MlirDialectRegistry, source: Text, name: Text, sink: Sink) -> bool;
+}
+
+/// Parses the command line, once in a process and after the passes are registered. Gives the value of each of `flags`
+/// that is present. `--help` and `--version` end the process.
+pub fn parse_flags(
+    registry: &DialectRegistry,
+    arguments: Vec<OsString>,
+    overview: &'static str,
+    version: &str,
+    flags: &[Flag],
+) -> Result<HashMap<&'static str, Vec<u8>>, Reported> {
+    // LLVM keeps pointers into the arguments.
+    let leak =
+        |argument: OsString| CString::new(argument.into_encoded_bytes()).unwrap_or_default().into_raw().cast_const();
+    let arguments: Vec<_> = arguments.into_iter().map(leak).collect();
+    let raw = |flag: &Flag| RawFlag {
+        name: flag.name.into(),
+        help: flag.help.into(),
+        value_name: flag.value_name.into(),
+        given: false,
+        value: Text::EMPTY,
+    };
+    let mut flags: Vec<_> = flags.iter().map(raw).collect();
+    let (registry, count) = (registry.to_raw(), flags.len());
+    // SAFETY: the arguments are C strings that live for ever, and `flags` has `count` items.
+    let parsed = unsafe {
+        hloOptParseFlags(registry, arguments[..].into(), overview.into(), version.into(), flags.as_mut_ptr(), count)
+    };
+    let given = flags.iter().filter(|flag| flag.given).map(|flag| (flag.name.str(), flag.value.get().to_vec()));
+    if parsed { Ok(given.collect()) } else { Err(Reported) }
+}
+
+/// Prints the dialects or passes if a flag asks for that, and tells whether one did.
+pub fn list(registry: &DialectRegistry) -> bool {
+    hloOptList(registry.to_raw())
+}
+
+/// Does what the flags say to `source`, appending to `output`. Errors go to standard error.
+pub fn run(registry: &DialectRegistry, source: &Source, output: &mut Vec<u8>) -> Result<(), Reported> {
+    let done = hloOptRun(registry.to_raw(), source.bytes().into(), source.name().into(), Sink::new(output));
+    if done { Ok(()) } else { Err(Reported) }
+}

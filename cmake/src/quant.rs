@@ -1,0 +1,86 @@
+//! The uniform quantized types of MLIR's `quant` dialect.
+
+use crate::Type;
+
+/// The parameters of `!quant.uniform`, by which a stored integer `q` stands for `(q - zero_point) * scale`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Quantization<'c> {
+    /// The integer type that holds the values. Its sign is given by `signed`.
+    pub storage: Type<'c>,
+    /// Whether the stored integers are signed.
+    pub signed: bool,
+    /// The float type that the values stand for.
+    pub expressed: Type<'c>,
+    /// The least stored value.
+    pub min: i64,
+    /// The greatest stored value.
+    pub max: i64,
+    /// One scale, or one for each index along `axis`.
+    pub scales: Vec<f64>,
+    /// As many as `scales`.
+    pub zero_points: Vec<i64>,
+    /// The quantized dimension of a per-axis type.
+    pub axis: Option<i64>,
+}
+
+impl<'c> Type<'c> {
+    /// Whether this is a per-tensor or per-axis `!quant.uniform`.
+    pub fn is_quantized(self) -> bool {
+        c!(mlirTypeIsAUniformQuantizedType(self.raw())) || self.is_quantized_per_axis()
+    }
+
+    /// Whether this is a per-axis `!quant.uniform`.
+    pub fn is_quantized_per_axis(self) -> bool {
+        c!(mlirTypeIsAUniformQuantizedPerAxisType(self.raw()))
+    }
+
+    /// The parameters of a `!quant.uniform`.
+    pub fn as_quantized(self) -> Option<Quantization<'c>> {
+        let raw = self.raw();
+        let (scales, zero_points, axis) = if self.is_quantized_per_axis() {
+            let indices = 0..c!(mlirUniformQuantizedPerAxisTypeGetNumDims(raw));
+            (
+                indices.clone().map(|at| c!(mlirUniformQuantizedPerAxisTypeGetScale(raw, at))).collect(),
+                indices.map(|at| c!(mlirUniformQuantizedPerAxisTypeGetZeroPoint(raw, at))).collect(),
+                Some(c!(mlirUniformQuantizedPerAxisTypeGetQuantizedDimension(raw)).into()),
+            )
+        } else if self.is_quantized() {
+            (vec![c!(mlirUniformQuantizedTypeGetScale(raw))], vec![c!(mlirUniformQuantizedTypeGetZeroPoint(raw))], None)
+        } else {
+            return None;
+        };
+        Some(Quantization {
+            storage: Self::wrap(c!(mlirQuantizedTypeGetStorageType(raw))),
+            signed: c!(mlirQuantizedTypeIsSigned(raw)),
+            expressed: Self::wrap(c!(mlirQuantizedTypeGetExpressedType(raw))),
+            min: c!(mlirQuantizedTypeGetStorageTypeMin(raw)),
+            max: c!(mlirQuantizedTypeGetStorageTypeMax(raw)),
+            scales,
+            zero_points,
+            axis,
+        })
+    }
+}
+
+impl<'c> Quantization<'c> {
+    /// The type with these parameters, unless they are ill-formed or the context has no `quant` dialect.
+    pub fn ty(&self) -> Option<Type<'c>> {
+        let count = self.scales.len();
+        let paired = count == self.zero_points.len() && count > 0 && (count == 1 || self.axis.is_some());
+        let typed = self.storage.as_integer().is_some_and(|(bits, _)| bits <= 32) && self.expressed.is_float();
+        if !(paired && typed && self.storage.context().load_dialect("quant")) {
+            return None;
+        }
+        let flags = if self.signed { c!(mlirQuantizedTypeGetSignedFlag()) } else { 0 };
+        let (storage, expressed, min, max) = (self.storage.raw(), self.expressed.raw(), self.min, self.max);
+        let (scales, points) = (&self.scales, &self.zero_points);
+        Type::nullable(match self.axis {
+            None => c!(mlirUniformQuantizedTypeGet(flags, storage, expressed, scales[0], points[0], min, max)),
+            Some(axis) => {
+                let (scales, points, axis) = (scales.as_ptr().cast_mut(), points.as_ptr().cast_mut(), axis as i32);
+                let count = count as isize;
+                c!(mlirUniformQuantizedPerAxisTypeGet(flags, storage, expressed, count, scales, points, axis, min, max))
+            }
+        })
+    }
+}

@@ -1,0 +1,306 @@
+//! MLIR's builtin types, and the dialects' own.
+
+use melior::ir::TypeLike;
+use mlir_sys::{MlirAttribute, MlirContext, MlirType};
+
+use crate::ffi::{Parts, Slice, Text, string_ref};
+use crate::{Attr, Context, Custom};
+
+handle! {
+    /// A type.
+    Type, MlirType
+}
+printed_by!(Type, mlirTypePrint);
+
+/// The size of a dimension that is written `?`.
+pub const DYNAMIC: i64 = i64::MIN;
+
+/// What an integer type says about its sign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Signedness {
+    /// `i32`
+    Signless,
+    /// `si32`
+    Signed,
+    /// `ui32`
+    Unsigned,
+}
+
+unsafe extern "C" {
+    safe fn hloTypeShape<'c>(ty: Type<'c>) -> Slice<'c, i64>;
+    safe fn hloTypeParts<'c>(ty: Type<'c>, parts: &mut Parts<'c>) -> bool;
+    safe fn hloCustomType<'c>(context: Context<'c>, dialect: Text, kind: Text, payload: Attr<'c>) -> Option<Type<'c>>;
+}
+
+type Float = (&'static str, unsafe extern "C" fn(MlirType) -> bool, unsafe extern "C" fn(MlirContext) -> MlirType);
+
+const FLOATS: [Float; 16] = {
+    use mlir_sys::*;
+    [
+        ("f32", mlirTypeIsAF32, mlirF32TypeGet),
+        ("f64", mlirTypeIsAF64, mlirF64TypeGet),
+        ("f16", mlirTypeIsAF16, mlirF16TypeGet),
+        ("bf16", mlirTypeIsABF16, mlirBF16TypeGet),
+        ("tf32", mlirTypeIsATF32, mlirTF32TypeGet),
+        ("f4E2M1FN", mlirTypeIsAFloat4E2M1FN, mlirFloat4E2M1FNTypeGet),
+        ("f6E2M3FN", mlirTypeIsAFloat6E2M3FN, mlirFloat6E2M3FNTypeGet),
+        ("f6E3M2FN", mlirTypeIsAFloat6E3M2FN, mlirFloat6E3M2FNTypeGet),
+        ("f8E3M4", mlirTypeIsAFloat8E3M4, mlirFloat8E3M4TypeGet),
+        ("f8E4M3", mlirTypeIsAFloat8E4M3, mlirFloat8E4M3TypeGet),
+        ("f8E4M3FN", mlirTypeIsAFloat8E4M3FN, mlirFloat8E4M3FNTypeGet),
+        ("f8E4M3FNUZ", mlirTypeIsAFloat8E4M3FNUZ, mlirFloat8E4M3FNUZTypeGet),
+        ("f8E4M3B11FNUZ", mlirTypeIsAFloat8E4M3B11FNUZ, mlirFloat8E4M3B11FNUZTypeGet),
+        ("f8E5M2", mlirTypeIsAFloat8E5M2, mlirFloat8E5M2TypeGet),
+        ("f8E5M2FNUZ", mlirTypeIsAFloat8E5M2FNUZ, mlirFloat8E5M2FNUZTypeGet),
+        ("f8E8M0FNU", mlirTypeIsAFloat8E8M0FNU, mlirFloat8E8M0FNUTypeGet),
+    ]
+};
+
+impl<'c> From<melior::ir::Type<'c>> for Type<'c> {
+    fn from(ty: melior::ir::Type<'c>) -> Self {
+        Self::wrap(ty.to_raw())
+    }
+}
+
+impl<'c> From<Type<'c>> for melior::ir::Type<'c> {
+    fn from(ty: Type<'c>) -> Self {
+        // SAFETY: the handle is a valid type of a context that lives for 'c.
+        unsafe { Self::from_raw(ty.raw()) }
+    }
+}
+
+/// Constructors.
+impl<'c> Type<'c> {
+    /// Reads a type from text, reporting any error.
+    pub fn parse(context: Context<'c>, text: &str) -> Option<Self> {
+        Self::nullable(c!(mlirTypeParseGet(context.raw(), string_ref(text))))
+    }
+
+    /// A signless integer type.
+    pub fn int(context: Context<'c>, bits: u32) -> Self {
+        Self::integer(context, bits, Signedness::Signless)
+    }
+
+    /// An integer type.
+    pub fn integer(context: Context<'c>, bits: u32, signedness: Signedness) -> Self {
+        Self::wrap(match signedness {
+            Signedness::Signless => c!(mlirIntegerTypeGet(context.raw(), bits)),
+            Signedness::Signed => c!(mlirIntegerTypeSignedGet(context.raw(), bits)),
+            Signedness::Unsigned => c!(mlirIntegerTypeUnsignedGet(context.raw(), bits)),
+        })
+    }
+
+    /// `index`
+    pub fn index(context: Context<'c>) -> Self {
+        Self::wrap(c!(mlirIndexTypeGet(context.raw())))
+    }
+
+    /// `none`
+    pub fn none(context: Context<'c>) -> Self {
+        Self::wrap(c!(mlirNoneTypeGet(context.raw())))
+    }
+
+    /// `f32`
+    pub fn f32(context: Context<'c>) -> Self {
+        Self::wrap(c!(mlirF32TypeGet(context.raw())))
+    }
+
+    /// `f64`
+    pub fn f64(context: Context<'c>) -> Self {
+        Self::wrap(c!(mlirF64TypeGet(context.raw())))
+    }
+
+    /// The float type that MLIR spells `name`.
+    pub fn float(context: Context<'c>, name: &str) -> Option<Self> {
+        let (_, _, get) = FLOATS.iter().find(|float| float.0 == name)?;
+        // SAFETY: the context is valid.
+        Some(Self::wrap(unsafe { get(context.raw()) }))
+    }
+
+    /// `complex<part>`
+    pub fn complex(part: Self) -> Self {
+        Self::wrap(c!(mlirComplexTypeGet(part.raw())))
+    }
+
+    /// A ranked tensor type. Unknown sizes are [`DYNAMIC`].
+    pub fn tensor(shape: &[i64], element: Self) -> Self {
+        Self::encoded_tensor(shape, element, None)
+    }
+
+    /// A ranked tensor type with an encoding.
+    pub fn encoded_tensor(shape: &[i64], element: Self, encoding: Option<Attr<'c>>) -> Self {
+        let encoding = encoding.map_or(MlirAttribute { ptr: std::ptr::null() }, Attr::raw);
+        Self::wrap(c!(mlirRankedTensorTypeGet(shape.len() as isize, shape.as_ptr(), element.raw(), encoding)))
+    }
+
+    /// `tensor<*xelement>`
+    pub fn unranked_tensor(element: Self) -> Self {
+        Self::wrap(c!(mlirUnrankedTensorTypeGet(element.raw())))
+    }
+
+    /// `vector<lanes x element>`
+    pub fn vector(lanes: usize, element: Self) -> Self {
+        Self::wrap(c!(mlirVectorTypeGet(1, &(lanes as i64), element.raw())))
+    }
+
+    /// A memref with the default layout and memory space.
+    pub fn memref(shape: &[i64], element: Self) -> Self {
+        let space = MlirAttribute { ptr: std::ptr::null() };
+        Self::wrap(c!(mlirMemRefTypeContiguousGet(element.raw(), shape.len() as isize, shape.as_ptr(), space)))
+    }
+
+    /// A tuple type.
+    pub fn tuple(context: Context<'c>, members: &[Self]) -> Self {
+        let (count, members) = Self::list(members);
+        Self::wrap(c!(mlirTupleTypeGet(context.raw(), count, members)))
+    }
+
+    /// A function type.
+    pub fn function(context: Context<'c>, inputs: &[Self], results: &[Self]) -> Self {
+        let (inputs, results) = (Self::list(inputs), Self::list(results));
+        Self::wrap(c!(mlirFunctionTypeGet(context.raw(), inputs.0, inputs.1, results.0, results.1)))
+    }
+
+    /// A type of a dialect that is defined in Rust.
+    ///
+    /// # Panics
+    /// If the context does not have that dialect.
+    pub fn custom(dialect: &str, kind: &str, payload: Attr<'c>) -> Self {
+        hloCustomType(payload.context(), dialect.into(), kind.into(), payload).expect("the dialect is registered")
+    }
+
+    /// This tensor type with another element type; for a type that is no tensor, `element` itself.
+    pub fn with_element(self, element: Self) -> Self {
+        match self.shape() {
+            Some(shape) => Self::encoded_tensor(shape, element, self.encoding()),
+            None if self.is_tensor() => Self::unranked_tensor(element),
+            None => element,
+        }
+    }
+
+    /// A tensor of this type's elements with another shape, and no encoding.
+    pub fn with_shape(self, shape: &[i64]) -> Self {
+        Self::tensor(shape, self.element())
+    }
+}
+
+/// Queries.
+impl<'c> Type<'c> {
+    /// The context that owns this type.
+    pub fn context(self) -> Context<'c> {
+        Context::wrap(c!(mlirTypeGetContext(self.raw())))
+    }
+
+    /// The width and signedness of an integer type.
+    pub fn as_integer(self) -> Option<(u32, Signedness)> {
+        c!(mlirTypeIsAInteger(self.raw())).then(|| {
+            let signedness = if c!(mlirIntegerTypeIsSignless(self.raw())) {
+                Signedness::Signless
+            } else if c!(mlirIntegerTypeIsUnsigned(self.raw())) {
+                Signedness::Unsigned
+            } else {
+                Signedness::Signed
+            };
+            (c!(mlirIntegerTypeGetWidth(self.raw())), signedness)
+        })
+    }
+
+    /// Whether this is `i1`.
+    pub fn is_bool(self) -> bool {
+        self.as_integer() == Some((1, Signedness::Signless))
+    }
+
+    /// Whether this is `index`.
+    pub fn is_index(self) -> bool {
+        c!(mlirTypeIsAIndex(self.raw()))
+    }
+
+    /// Whether this is `none`.
+    pub fn is_none(self) -> bool {
+        c!(mlirTypeIsANone(self.raw()))
+    }
+
+    /// Whether this is a real float type.
+    pub fn is_float(self) -> bool {
+        c!(mlirTypeIsAFloat(self.raw()))
+    }
+
+    /// MLIR's spelling of a float type of at most 64 bits.
+    pub fn float_name(self) -> Option<&'static str> {
+        // SAFETY: the type is valid.
+        FLOATS.iter().find(|(_, is, _)| unsafe { is(self.raw()) }).map(|float| float.0)
+    }
+
+    /// The width of an integer or float type.
+    pub fn bits(self) -> Option<u32> {
+        match self.is_float() {
+            true => Some(c!(mlirFloatTypeGetWidth(self.raw()))),
+            false => self.as_integer().map(|(bits, _)| bits),
+        }
+    }
+
+    /// The type of a complex type's two parts.
+    pub fn as_complex(self) -> Option<Self> {
+        c!(mlirTypeIsAComplex(self.raw())).then(|| Self::wrap(c!(mlirComplexTypeGetElementType(self.raw()))))
+    }
+
+    /// Whether this is a tensor type, ranked or not.
+    pub fn is_tensor(self) -> bool {
+        c!(mlirTypeIsATensor(self.raw()))
+    }
+
+    /// The shape of a ranked tensor type.
+    #[inline]
+    pub fn shape(self) -> Option<&'c [i64]> {
+        c!(mlirTypeIsARankedTensor(self.raw())).then(|| hloTypeShape(self).get())
+    }
+
+    /// The shape of a ranked tensor type that has no `?`.
+    pub fn static_shape(self) -> Option<&'c [i64]> {
+        self.shape().filter(|shape| !shape.contains(&DYNAMIC))
+    }
+
+    /// The shape of a ranked memref type.
+    pub fn memref_shape(self) -> Option<&'c [i64]> {
+        c!(mlirTypeIsAMemRef(self.raw())).then(|| hloTypeShape(self).get())
+    }
+
+    /// The element type of a tensor, vector or memref; any other type itself.
+    #[inline]
+    pub fn element(self) -> Self {
+        let raw = self.raw();
+        if self.is_tensor() || c!(mlirTypeIsAShaped(raw)) {
+            Self::wrap(c!(mlirShapedTypeGetElementType(raw)))
+        } else {
+            self
+        }
+    }
+
+    /// The encoding of a ranked tensor type.
+    pub fn encoding(self) -> Option<Attr<'c>> {
+        self.shape().and_then(|_| Attr::nullable(c!(mlirRankedTensorTypeGetEncoding(self.raw()))))
+    }
+
+    /// The members of a tuple type.
+    pub fn as_tuple(self) -> Option<Vec<Self>> {
+        let member = |at| Self::wrap(c!(mlirTupleTypeGetType(self.raw(), at)));
+        c!(mlirTypeIsATuple(self.raw())).then(|| (0..c!(mlirTupleTypeGetNumTypes(self.raw()))).map(member).collect())
+    }
+
+    /// The inputs and results of a function type.
+    pub fn as_function(self) -> Option<(Vec<Self>, Vec<Self>)> {
+        let raw = self.raw();
+        c!(mlirTypeIsAFunction(raw)).then(|| {
+            let inputs = (0..c!(mlirFunctionTypeGetNumInputs(raw))).map(|at| c!(mlirFunctionTypeGetInput(raw, at)));
+            let results = (0..c!(mlirFunctionTypeGetNumResults(raw))).map(|at| c!(mlirFunctionTypeGetResult(raw, at)));
+            (inputs.map(Self::wrap).collect(), results.map(Self::wrap).collect())
+        })
+    }
+
+    /// The parts of a type of a dialect that is defined in Rust.
+    pub fn as_custom(self) -> Option<Custom<'c>> {
+        let mut parts = Parts::default();
+        hloTypeParts(self, &mut parts);
+        parts.custom()
+    }
+}
