@@ -77,6 +77,9 @@ macro_rules! bail {
 #[macro_export]
 macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {
-        let true = $condition else { $crate::bail!($($message)+) };
+        let holds: bool = $condition;
+        if !holds {
+            $crate::bail!($($message)+)
+        }
     };
 }

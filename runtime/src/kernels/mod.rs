@@ -1,5 +1,13 @@
 //! Tuned implementations of the ops that compiled code calls instead of inlining.
 
+mod fft;
+mod lanes;
+mod scan;
+mod sort;
+#[cfg(test)]
+mod tests;
+mod top_k;
+
 use crate::{Check, ConfigValue, CustomCall, Error, Result, TensorMut, TensorRef, Threads, bail};
 
 /// A kernel with its configuration read. It writes every byte of its outputs, which arrive uninitialised.
@@ -8,9 +16,19 @@ pub type Kernel = Box<dyn Fn(&Threads, &[TensorRef<'_>], &mut [TensorMut<'_>]) -
 /// The kernel for `call`, or `None` if its target is not one of the runtime's own.
 pub fn prepare(call: &CustomCall) -> Result<Option<Kernel>> {
     Ok(Some(match call.target.as_str() {
+        "hlo.argsort" => sort::argsort(call)?,
         "hlo.check" => check(call)?,
+        "hlo.fft" => fft::fft(call)?,
+        "hlo.scan" => scan::scan(call)?,
+        "hlo.sort" => sort::sort(call)?,
+        "hlo.top_k" => top_k::top_k(call),
         _ => return Ok(None),
     }))
+}
+
+fn axis(call: &CustomCall) -> Result<i64> {
+    call.integer("axis")
+        .ok_or_else(|| Error::invalid(format!("`{}` needs an `axis` in its configuration", call.target)))
 }
 
 fn check(call: &CustomCall) -> Result<Kernel> {
