@@ -1,1 +1,20 @@
 //! Evaluation, simplification and compilation of StableHLO programs.
+
+use std::sync::Once;
+
+use hlo_bridge::pass::Pass;
+use melior::dialect::DialectRegistry;
+
+/// The passes of each folder.
+#[rustfmt::skip]
+static PASSES: &[&[Pass]] = &[
+];
+
+/// Makes the project's passes known to MLIR's pipelines and flags.
+pub fn register_passes() {
+    static REGISTERED: Once = Once::new();
+    REGISTERED.call_once(|| PASSES.iter().copied().flatten().for_each(Pass::register));
+}
+
+/// Adds the project's dialects to a registry, with their folds and canonicalisation patterns.
+pub fn register_dialects(_registry: &DialectRegistry) {}

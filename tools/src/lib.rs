@@ -1,1 +1,5 @@
 //! Check, simplify, compile and run StableHLO and MHLO programs.
+
+#[doc(hidden)]
+pub mod cli;
+mod load;

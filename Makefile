@@ -1,0 +1,39 @@
+# `make demo` and `make test` work on a fresh machine: `make llvm` installs what they need, or says what to install.
+
+LLVM ?= $(or $(MLIR_SYS_220_PREFIX),/usr/lib/llvm-22)
+BIN ?= target/release
+LIT_FILTER ?= .
+
+export MLIR_SYS_220_PREFIX := $(LLVM)
+export TABLEGEN_220_PREFIX ?= $(LLVM)
+export LIBCLANG_PATH ?= $(LLVM)/lib
+
+.PHONY: build demo test lit lint llvm
+
+build: llvm
+	cargo build --release --locked
+
+demo: build
+	@BIN=$(BIN) bash examples/demo.sh
+
+test: build
+	cargo test --release --locked
+	$(MAKE) lit
+
+# Runs the tools that are in $(BIN) already.
+lit:
+	PATH="$(LLVM)/bin:$$PATH" lit --succinct --verbose --filter '$(LIT_FILTER)' \
+	    --param bin=$(abspath $(BIN)) --param llvm=$(LLVM) test
+
+lint: llvm target/lint/bin/mypy
+	cargo fmt --check
+	cargo clippy --all-targets --locked -- -D warnings
+	target/lint/bin/ruff check .
+	target/lint/bin/mypy $$(git ls-files '*.py' ':!test/lit.cfg.py')
+
+target/lint/bin/mypy:
+	python3 -m venv target/lint
+	target/lint/bin/pip install --quiet ruff mypy
+
+llvm:
+	@bash cmake/install-llvm.sh $(LLVM)

@@ -1,0 +1,1 @@
+//! The integration tests, one module for each topic.

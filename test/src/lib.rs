@@ -1,1 +1,0 @@
-//! Tests of the library and the tools.

@@ -1,0 +1,5 @@
+//! Runs passes on a program.
+
+fn main() -> std::process::ExitCode {
+    hlo::cli::opt::main()
+}
