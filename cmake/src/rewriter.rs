@@ -1,6 +1,7 @@
 //! Building and changing IR.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use mlir_sys::{MlirBlock, MlirOperationState, MlirRewriterBase};
 
@@ -60,13 +61,20 @@ impl<'c> InsertionPoint<'c> {
 }
 
 /// Builds ops at an insertion point and a current location, and tells MLIR's drivers of each change.
+/// Clones share both.
+#[derive(Clone)]
 pub struct Rewriter<'c> {
+    raw: MlirRewriterBase,
+    shared: Rc<Shared<'c>>,
+}
+
+struct Shared<'c> {
     raw: MlirRewriterBase,
     owned: bool,
     location: Cell<Location<'c>>,
 }
 
-impl Drop for Rewriter<'_> {
+impl Drop for Shared<'_> {
     fn drop(&mut self) {
         if self.owned {
             c!(mlirIRRewriterDestroy(self.raw));
@@ -79,7 +87,7 @@ impl<'c> Rewriter<'c> {
     /// A rewriter with no insertion point.
     pub fn new(context: Context<'c>) -> Self {
         let raw = c!(mlirIRRewriterCreate(context.raw()));
-        Self { raw, owned: true, location: Location::unknown(context).into() }
+        Self { raw, shared: Rc::new(Shared { raw, owned: true, location: Location::unknown(context).into() }) }
     }
 
     /// A rewriter that builds before `op`, with its location.
@@ -91,7 +99,7 @@ impl<'c> Rewriter<'c> {
 
     /// Wraps the rewriter of a driver, for the length of a callback.
     pub(crate) fn borrowed(raw: MlirRewriterBase, location: Location<'c>) -> Self {
-        Self { raw, owned: false, location: location.into() }
+        Self { raw, shared: Rc::new(Shared { raw, owned: false, location: location.into() }) }
     }
 
     /// The context in which ops are built.
@@ -101,12 +109,12 @@ impl<'c> Rewriter<'c> {
 
     /// The location that new ops get.
     pub fn location(&self) -> Location<'c> {
-        self.location.get()
+        self.shared.location.get()
     }
 
     /// Sets the location that new ops get.
     pub fn set_location(&self, location: Location<'c>) {
-        self.location.set(location);
+        self.shared.location.set(location);
     }
 
     /// Where new ops go.

@@ -1,1 +1,32 @@
-//! The StableHLO, MHLO and CHLO dialects for MLIR.
+//! The StableHLO, MHLO and CHLO dialects for MLIR, with the `check`, `interpreter` and `sdy` ops that tests and
+//! exports carry.
+//!
+//! Each op is declared once in `td/`. From that come its [`Kind`], its typed view in [`ops`], its method of
+//! [`Builder`], its declarative constraints and its syntax. StableHLO and MHLO share the ops that both have, and a
+//! [`Flavor`] tells them apart.
+
+mod error;
+
+pub mod attributes;
+pub mod builder;
+mod constraints;
+mod definition;
+mod effects;
+mod flavor;
+pub mod ops;
+mod registration;
+mod syntax;
+pub mod types;
+pub mod verify;
+
+pub use attributes::*;
+pub use builder::{Builder, Draft};
+pub use constraints::infer;
+pub use definition::{Kind, Traits};
+pub use error::{Error, Result};
+pub use flavor::Flavor;
+pub use ops::{OpView, ValueExt, View};
+pub use registration::{Rewrites, load, register};
+
+/// The op reference in Markdown, of which `docs/ops.md` is a copy.
+pub const REFERENCE: &str = include_str!(concat!(env!("OUT_DIR"), "/ops.md"));

@@ -1,0 +1,174 @@
+//! Tells MLIR of the dialects, and answers its hooks.
+
+use std::sync::{LazyLock, PoisonError, RwLock};
+
+use hlo_bridge::dialect::{self, Dialect, Folded, OpDefinition, Property, SymbolTables, Upstream, traits};
+use hlo_bridge::{Attr, Context, Custom, Op, Parsed, Parser, Printer, Rewriter, Type};
+use melior::dialect::DialectRegistry;
+
+use crate::definition::{DEFINITIONS, Definition, Presence, SEGMENT_SIZES, Typing};
+use crate::flavor::{tag, untag};
+use crate::{Builder, Flavor, Kind, Traits, constraints, effects, syntax, verify};
+
+/// What each result of an op equals, given the operands that are constants.
+type Fold = for<'c> fn(Op<'c>, &[Option<Attr<'c>>]) -> Option<Vec<Folded<'c>>>;
+
+/// What MLIR's folder and `--canonicalize` do to the ops. The rules live above this crate.
+#[derive(Clone, Copy)]
+pub struct Rewrites {
+    /// What each result of an op equals, given the operands that are constants.
+    pub fold: Fold,
+    /// Applies a rewrite at an op, and tells whether the IR changed.
+    pub canonicalize: for<'c> fn(Op<'c>, &Rewriter<'c>) -> bool,
+}
+
+impl Rewrites {
+    /// No rules.
+    pub const NONE: Self = Self { fold: |_, _| None, canonicalize: |_, _| false };
+}
+
+/// MLIR knows a dialect by one address, so a process has one set of rules.
+static REWRITES: RwLock<Rewrites> = RwLock::new(Rewrites::NONE);
+
+static DIALECTS: LazyLock<[&dialect::Definition; 6]> = LazyLock::new(|| {
+    Flavor::ALL.map(|flavor| {
+        let dependencies: &[&str] = if flavor == flavor.base() { &[] } else { &["stablehlo"] };
+        let ops = DEFINITIONS.iter().filter(|it| it.flavors.contains(&flavor)).flat_map(|it| describe(it, flavor));
+        dialect::Definition::new(flavor.name(), dependencies, ops, Hooks(flavor))
+    })
+});
+
+/// Adds the dialects to a registry, with `func` and `quant`. The rewrites hold for the whole process.
+pub fn register(registry: &DialectRegistry, rewrites: Rewrites) {
+    *REWRITES.write().unwrap_or_else(PoisonError::into_inner) = rewrites;
+    add_to(registry);
+}
+
+/// Loads the dialects into a context of the caller's, with `func` and `quant`.
+pub fn load(context: &melior::Context) {
+    let registry = DialectRegistry::new();
+    add_to(&registry);
+    context.append_dialect_registry(&registry);
+    for name in Flavor::ALL.map(Flavor::name).into_iter().chain(["func", "quant"]) {
+        Context::from(context).load_dialect(name);
+    }
+}
+
+fn add_to(registry: &DialectRegistry) {
+    DIALECTS.iter().for_each(|dialect| dialect.register(registry));
+    Upstream::Func.register(registry);
+    Upstream::Quant.register(registry);
+}
+
+fn rewrites() -> Rewrites {
+    *REWRITES.read().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The op under each of its names in a dialect.
+fn describe(definition: &'static Definition, flavor: Flavor) -> impl Iterator<Item = OpDefinition> {
+    let kind = definition.kind;
+    let facts = [
+        (traits::TERMINATOR, kind.has(Traits::TERMINATOR)),
+        (traits::CONSTANT_LIKE, kind.has(Traits::CONSTANT_LIKE)),
+        (traits::COMMUTATIVE, kind.has(Traits::COMMUTATIVE)),
+        (traits::ISOLATED, kind.has(Traits::ISOLATED)),
+        (traits::ELEMENTWISE, kind.has(Traits::ELEMENTWISE)),
+        (traits::RECURSIVE_EFFECTS, !definition.regions.is_empty() && !kind.has(Traits::EFFECTS)),
+        (traits::SYMBOL, definition.find("sym_name").is_some()),
+        (traits::SYMBOL_USER, definition.attributes.iter().any(|attribute| attribute.kind.may_name_symbols())),
+        (traits::INFERS_TYPES, definition.typing == Typing::Inferred),
+        (traits::NO_CUSTOM_SYNTAX, definition.steps(flavor).is_empty()),
+    ];
+    let traits = facts.iter().filter(|fact| fact.1).map(|fact| fact.0).sum();
+    let names = [Some(definition.mnemonic), definition.formerly.filter(|_| flavor == Flavor::Mhlo)];
+    names.into_iter().flatten().map(move |name| OpDefinition {
+        name: format!("{}.{name}", flavor.name()),
+        tag: tag(flavor, kind),
+        traits,
+        properties: properties(definition, flavor),
+    })
+}
+
+fn properties(definition: &Definition, flavor: Flavor) -> Vec<Property> {
+    let declared = definition.attributes.iter().filter(|it| it.is_property(flavor)).map(|attribute| Property {
+        name: attribute.name.into(),
+        // Under its former name, even a required attribute is not in its slot.
+        optional: !attribute.is_required(flavor) || (flavor == Flavor::Mhlo && attribute.formerly.is_some()),
+        default: if attribute.presence == Presence::Filled { "\"\"".into() } else { String::new() },
+    });
+    let sizes = || Property { name: SEGMENT_SIZES.into(), optional: false, default: String::new() };
+    declared.chain(definition.segmented.then(sizes)).collect()
+}
+
+struct Hooks(Flavor);
+
+impl Dialect for Hooks {
+    fn verify(&self, op: Op<'_>) -> Result<(), String> {
+        constraints::check(op).map_err(|error| error.to_string())
+    }
+
+    fn verify_symbols(&self, op: Op<'_>, tables: &SymbolTables) -> Result<(), String> {
+        verify::verify_symbols(op, tables).map_err(|error| error.to_string())
+    }
+
+    fn infer<'c>(&self, op: Op<'c>) -> Result<Vec<Type<'c>>, String> {
+        constraints::infer(op).map_err(|error| error.to_string())
+    }
+
+    fn parse(&self, tag: u32, parser: &Parser<'_>) -> Parsed<()> {
+        let (flavor, kind) = untag(tag).expect("the tag is this crate's");
+        syntax::parse_op(kind.definition(), flavor, parser)
+    }
+
+    fn print(&self, op: Op<'_>, printer: &Printer) {
+        syntax::print_op(op, printer);
+    }
+
+    fn has_effects(&self, op: Op<'_>) -> bool {
+        effects::has_effects(op)
+    }
+
+    fn is_speculatable(&self, op: Op<'_>) -> bool {
+        effects::is_speculatable(op)
+    }
+
+    fn result_name(&self, op: Op<'_>, result: usize) -> Option<&'static str> {
+        syntax::result_name(op, result)
+    }
+
+    fn argument_name(&self, op: Op<'_>, _: usize, argument: usize) -> Option<&'static str> {
+        syntax::argument_name(op, argument)
+    }
+
+    fn fold<'c>(&self, op: Op<'c>, constants: &[Option<Attr<'c>>]) -> Option<Vec<Folded<'c>>> {
+        if Kind::of(op)?.has(Traits::CONSTANT_LIKE) {
+            return Some(vec![Folded::Constant(op.slot(0)?)]);
+        }
+        (rewrites().fold)(op, constants)
+    }
+
+    fn canonicalize<'c>(&self, op: Op<'c>, rewriter: &Rewriter<'c>) -> bool {
+        (rewrites().canonicalize)(op, rewriter)
+    }
+
+    fn materialize<'c>(&self, rewriter: &Rewriter<'c>, value: Attr<'c>, ty: Type<'c>) -> Option<Op<'c>> {
+        let builder = Builder::new(rewriter, self.0.base());
+        builder.start(Kind::Constant).attribute("value", &value).result_types(&[ty]).build().ok()
+    }
+
+    fn parse_attribute<'c>(&self, parser: &Parser<'c>) -> Parsed<Attr<'c>> {
+        syntax::parse_attribute(self.0, parser)
+    }
+
+    fn print_attribute(&self, attr: Custom<'_>, printer: &Printer) {
+        syntax::print_attribute(self.0, attr, printer);
+    }
+
+    fn parse_type<'c>(&self, parser: &Parser<'c>) -> Parsed<Type<'c>> {
+        syntax::parse_type(self.0, parser)
+    }
+
+    fn print_type(&self, ty: Custom<'_>, printer: &Printer) {
+        syntax::print_type(ty, printer);
+    }
+}
