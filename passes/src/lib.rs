@@ -17,4 +17,6 @@ pub fn register_passes() {
 }
 
 /// Adds the project's dialects to a registry, with their folds and canonicalisation patterns.
-pub fn register_dialects(_registry: &DialectRegistry) {}
+pub fn register_dialects(registry: &DialectRegistry) {
+    hlo_dialect::register(registry, hlo_dialect::Rewrites::NONE);
+}
