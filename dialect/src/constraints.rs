@@ -2,10 +2,10 @@
 //!
 //! They are checked first, so that views and the rules in `verify` may rely on them.
 
-use hlo_bridge::{DYNAMIC, Op, Signedness, Type};
+use hlo_bridge::{Attr, DYNAMIC, Op, Signedness, Type};
 use itertools::Itertools;
 
-use crate::definition::{Arity, Classes, Definition, Extent, Group, SEGMENT_SIZES, range};
+use crate::definition::{Arity, AttrDefinition, Classes, Definition, Extent, Group, SEGMENT_SIZES, range};
 use crate::flavor::identify;
 use crate::{Error, Flavor, Result, Traits, ensure, types, verify};
 
@@ -207,9 +207,15 @@ fn check_attributes(op: Op<'_>, flavor: Flavor, definition: &Definition) -> Resu
             continue;
         };
         ensure!(kind.accepts(value, flavor), "attribute", "attribute `{name}` must be {kind}, but is {value}");
-        if let Some((minimum, number)) = attribute.minimum.zip(value.as_integer()) {
-            ensure!(number >= minimum, "attribute", "attribute `{name}` must be at least {minimum}, but is {number}");
-        }
+        check_minimum(attribute, value)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn check_minimum(attribute: &AttrDefinition, value: Attr<'_>) -> Result<()> {
+    if let Some((minimum, number)) = attribute.minimum.zip(value.as_integer()) {
+        let name = attribute.name;
+        ensure!(number >= minimum, "attribute", "attribute `{name}` must be at least {minimum}, but is {number}");
     }
     Ok(())
 }

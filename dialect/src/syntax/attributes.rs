@@ -4,11 +4,14 @@ use hlo_bridge::{Attr, Custom, DYNAMIC, Parsed, Parser, Printer, Type};
 use itertools::Itertools;
 
 use super::{contraction, sdy};
-use crate::attributes::{AttrKind, ConvDimensionNumbers, FromAttr, StructDefinition, SubAxisInfo, ToAttr};
+use crate::attributes::{
+    AttrKind, ConvDimensionNumbers, DotAlgorithm, FromAttr, StructDefinition, SubAxisInfo, ToAttr,
+};
 use crate::definition::Presence;
-use crate::{Flavor, types};
+use crate::{Flavor, types, verify};
 
 const CONVOLUTION: &str = ConvDimensionNumbers::DEFINITION.mnemonic;
+const DOT_ALGORITHM: &str = DotAlgorithm::DEFINITION.mnemonic;
 const SUB_AXIS: &str = SubAxisInfo::DEFINITION.mnemonic;
 
 pub(super) fn integers(p: &Parser<'_>) -> Parsed<Vec<i64>> {
@@ -103,7 +106,7 @@ pub(super) fn print_value(kind: &AttrKind, value: Attr<'_>, p: &Printer) {
 
 /// Parses what follows a structure's mnemonic.
 fn parse_struct<'c>(definition: &StructDefinition, flavor: Flavor, p: &Parser<'c>) -> Parsed<Attr<'c>> {
-    let context = p.context();
+    let (context, start) = (p.context(), p.position());
     if definition.mnemonic == SUB_AXIS {
         p.expect("(")?;
         let pre_size = p.integer()?;
@@ -141,7 +144,12 @@ fn parse_struct<'c>(definition: &StructDefinition, flavor: Flavor, p: &Parser<'c
         Some((field, _)) => {
             Err(p.error_at(p.name_position(), format_args!("`{}` needs `{}`", definition.mnemonic, field.name)))
         }
-        None => Ok(definition.assemble(context, flavor, &values)),
+        None => {
+            let attr = definition.assemble(context, flavor, &values);
+            let algorithm = (definition.mnemonic == DOT_ALGORITHM).then(|| DotAlgorithm::from_attr(attr)).flatten();
+            let checked = algorithm.as_ref().map_or(Ok(()), verify::algorithm);
+            checked.map(|()| attr).map_err(|error| p.error_at(start, error))
+        }
     }
 }
 

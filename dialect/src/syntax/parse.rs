@@ -5,6 +5,7 @@ use hlo_bridge::{Attr, Operand, Parsed, Parser, Signedness, Type};
 use super::{DIRECTIONS, Directive, RANGES, Step, attributes, contraction};
 use crate::Flavor;
 use crate::attributes::ToAttr;
+use crate::constraints::check_minimum;
 use crate::definition::Definition;
 
 /// An op that is being parsed.
@@ -96,7 +97,14 @@ impl<'c> OpParser<'_, 'c> {
     }
 
     pub fn dictionary(&self, with_keyword: bool) -> Parsed<()> {
-        self.p.dictionary(with_keyword)?.into_iter().for_each(|(name, value)| self.p.add_attribute(name, value));
+        let position = self.p.position();
+        for (name, value) in self.p.dictionary(with_keyword)? {
+            if let Some(at) = self.definition.find(name) {
+                let checked = check_minimum(&self.definition.attributes[at], value);
+                checked.map_err(|error| self.p.error_at(position, error))?;
+            }
+            self.p.add_attribute(name, value);
+        }
         Ok(())
     }
 

@@ -42,14 +42,14 @@ impl<'c> OpParser<'_, 'c> {
         let types = self.signature()?;
         let Some(name) = applied else { return self.reducer() };
 
-        let is_binary = |kind: Kind| kind.has(Traits::ELEMENTWISE) && kind.definition().operands.len() == 2;
+        let is_binary = |kind: Kind| kind.has(Traits::COMMUTATIVE);
         let mnemonic = name.strip_prefix(self.flavor.name()).and_then(|rest| rest.strip_prefix('.'));
         if !Kind::all().any(|kind| Some(kind.mnemonic()) == mnemonic && kind.exists_in(self.flavor) && is_binary(kind))
         {
             let dialect = self.flavor.name();
             return Err(p.error_at(
                 position,
-                format_args!("`applies` needs a binary elementwise op of {dialect}, but got {name}"),
+                format_args!("`applies` needs a commutative binary op of {dialect}, but got {name}"),
             ));
         }
         match types[..] {

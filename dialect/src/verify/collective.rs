@@ -116,7 +116,8 @@ pub(super) fn all_to_all(op: ops::AllToAll, must_split: bool) -> Result<Vec<Tens
         _ => return Err(violation!("all_to_all", "split_dimension, concat_dimension and split_count are all needed")),
     };
     ensure!(count > 0, "all_to_all_c4", "split_count {count} must be positive");
-    let size = size.unwrap_or(count);
+    let is_listed = matches!(op.replica_groups(), ReplicaGroups::Lists(_));
+    let size = size.unwrap_or(if is_listed && must_split { 0 } else { count });
     ensure!(size == count, "all_to_all_c8", "the groups have size {size}, but split_count is {count}");
     let exchanged = |input| {
         Tensor::has_axis(input, "all_to_all_c1", "split_dimension", split)?;

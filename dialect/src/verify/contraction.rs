@@ -77,7 +77,7 @@ pub(super) fn dot_general(op: ops::DotGeneral) -> Result<Tensor> {
     contract(&tensor(op.lhs()), &tensor(op.rhs()), &op.dot_dimension_numbers(), &[])
 }
 
-fn algorithm(given: &DotAlgorithm) -> Result {
+pub(crate) fn algorithm(given: &DotAlgorithm) -> Result {
     let (lhs_parts, rhs_parts, products) =
         (given.lhs_component_count, given.rhs_component_count, given.num_primitive_operations);
     ensure!(lhs_parts > 0, "dot_general_c22", "lhs_component_count {lhs_parts} must be positive");
@@ -93,9 +93,10 @@ fn algorithm(given: &DotAlgorithm) -> Result {
         _ => false,
     };
     ensure!(
-        known,
+        known && (products > 1 || (lhs_parts, rhs_parts) == (1, 1)),
         "dot_algorithm",
-        "no known algorithm has the types {}, {products} primitive operations and {} accumulation",
+        "no known algorithm has the types {}, {lhs_parts} by {rhs_parts} components, {products} primitive operations \
+         and {} accumulation",
         listed(types),
         if imprecise { "imprecise" } else { "precise" },
     );
@@ -153,7 +154,7 @@ macro_rules! read_convolution {
         let numbers = $op.dimension_numbers();
         let spatial = numbers.input_spatial_dimensions.len();
         let [lhs, rhs] = [$op.lhs(), $op.rhs()].map(|operand| tensor(operand).or_rank(spatial + 2));
-        roles(&lhs, &rhs, &numbers)?;
+        roles(&lhs, &rhs, &numbers, super::is_mhlo($op.op()))?;
         precisions("convolution_c24", $op.precision_config())?;
         let reversal = $op.window_reversal().unwrap_or_default();
         let covers = reversal.is_empty() || reversal.len() == spatial;
@@ -167,8 +168,8 @@ macro_rules! read_convolution {
     }};
 }
 
-/// Checks that every dimension has one role.
-fn roles(lhs: &Tensor, rhs: &Tensor, n: &ConvDimensionNumbers) -> Result {
+/// Checks that every dimension has one role. MHLO may leave some without.
+fn roles(lhs: &Tensor, rhs: &Tensor, n: &ConvDimensionNumbers, may_omit: bool) -> Result {
     let rank = lhs.rank();
     ensure!(rank == rhs.rank() && rank >= 2, "convolution_c1", "{lhs} and {rhs} must have one rank, of at least 2");
     let input = List("input_spatial_dimensions", &n.input_spatial_dimensions);
@@ -184,8 +185,10 @@ fn roles(lhs: &Tensor, rhs: &Tensor, n: &ConvDimensionNumbers) -> Result {
         ),
         (output, [n.output_batch_dimension, n.output_feature_dimension], "convolution_c19", "convolution_c20"),
     ] {
-        spatial.has_length(length, rank - 2)?;
-        List("the dimension numbers", &[&others, spatial.1].concat()).is_permutation(complete, rank)?;
+        spatial.has_length(length, if may_omit { input.len() } else { rank - 2 })?;
+        let all = [&others, spatial.1].concat();
+        List("the dimension numbers", &all).is_below(complete, rank)?;
+        List("the dimension numbers", &all).is_unique(complete)?;
     }
     Ok(())
 }
@@ -252,7 +255,7 @@ pub(super) fn convolution(op: ops::Convolution) -> Result<Tensor> {
 
 pub(super) fn dynamic_conv(op: ops::DynamicConv) -> Result<Tensor> {
     let (convolution, padding) = (read_convolution!(op), tensor(op.dynamic_padding()));
-    let spatial = convolution.lhs.rank() as i64 - 2;
+    let spatial = convolution.numbers.input_spatial_dimensions.len() as i64;
     // MHLO also takes the pairs as one flat list.
     let paired = padding.fits(&padding.with_sizes(&[spatial, 2])) || padding.fits(&padding.with_sizes(&[2 * spatial]));
     ensure!(paired, "dynamic_conv_c4", "the padding {padding} must have the shape [{spatial}, 2]");

@@ -5,7 +5,7 @@ use hlo_bridge::{Op, Signedness, Type};
 use super::list::{List, Result, listed};
 use super::region::Signature;
 use super::tensor::{Dim, Tensor, common_shape, compatible, tensor, tensors};
-use crate::{ComparisonType, ResultAccuracy, ResultAccuracyMode, ensure, ops};
+use crate::{ResultAccuracy, ResultAccuracyMode, ensure, ops};
 
 /// The one type of all operands.
 pub(super) fn same_type<'c>(mnemonic: &str, op: Op<'c>) -> Result<Type<'c>> {
@@ -43,20 +43,7 @@ pub(super) fn complex_of<'c>(parts: &Tensor<'c>) -> Result<Tensor<'c>> {
 pub(super) fn compare(op: ops::Compare) -> Result<Tensor> {
     let (lhs, rhs) = (tensor(op.lhs()), tensor(op.rhs()));
     lhs.same_element("compare_c1", &rhs)?;
-    if let Some(order) = op.compare_type() {
-        ensure!(orders(order, lhs.element), "compare_c3", "compare_type {order:?} is no order on {}", lhs.element);
-    }
     Ok(predicate(&lhs.same_shape("compare_c2", &rhs)?))
-}
-
-fn orders(order: ComparisonType, element: Type) -> bool {
-    match (order, element.as_integer()) {
-        (ComparisonType::Notype, _) => true,
-        _ if element.is_quantized() => true,
-        (ComparisonType::Float | ComparisonType::Totalorder, integer) => integer.is_none(),
-        (ComparisonType::Signed, integer) => integer.is_some_and(|(_, sign)| sign != Signedness::Unsigned),
-        (ComparisonType::Unsigned, integer) => integer.is_some(),
-    }
 }
 
 /// `operand`, with what `other` says of its shape unless `other` is a scalar.
@@ -70,8 +57,10 @@ fn scalar_or_same<'c>(constraint: &str, name: &str, other: &Tensor<'c>, operand:
 }
 
 pub(super) fn select(op: ops::Select) -> Result<Tensor> {
-    let choices = tensor(op.on_true()).same_type("select_c2", &tensor(op.on_false()))?;
-    scalar_or_same("select_c1", "pred", &tensor(op.pred()), choices)
+    let [pred, on_true, on_false] = [op.pred(), op.on_true(), op.on_false()].map(tensor);
+    let choices = on_true.same_type("select_c2", &on_false)?;
+    // Upstream compares pred with on_true alone.
+    Ok(choices.meet(&scalar_or_same("select_c1", "pred", &pred, on_true)?).unwrap_or(choices))
 }
 
 pub(super) fn clamp(op: ops::Clamp) -> Result<Tensor> {
@@ -176,13 +165,13 @@ pub(super) fn constant_like(op: ops::ChloConstantLike) -> Result<Tensor> {
 pub(super) fn constant<'c>(value: Option<Type<'c>>, declared: Option<Type<'c>>) -> Result<Type<'c>> {
     let value =
         value.filter(|ty| ty.is_tensor()).ok_or_else(|| violation!("constant_c1", "the value must be a tensor"))?;
-    let storage = declared.and_then(|ty| ty.element().as_quantized()).map(|quantization| quantization.storage.bits());
-    Ok(match declared {
-        Some(ty) if storage == Some(value.element().as_integer().map(|(bits, _)| bits)) => {
-            value.with_element(ty.element())
+    let stores = |element: &Type| match element.as_quantized().zip(value.element().as_integer()) {
+        Some((target, (bits, sign))) => {
+            target.storage.bits() == Some(bits) && !(target.signed && sign == Signedness::Unsigned)
         }
-        _ => value,
-    })
+        None => false,
+    };
+    Ok(declared.map(Type::element).filter(stores).map_or(value, |element| value.with_element(element)))
 }
 
 /// The two sides of a `check` op.

@@ -27,6 +27,7 @@ mod window;
 use hlo_bridge::dialect::SymbolTables;
 use hlo_bridge::{Attr, Op, Type};
 
+pub(crate) use self::contraction::algorithm;
 use self::list::{Result, listed};
 pub use self::operand::constant_integers;
 use self::region::Signature;
@@ -51,6 +52,10 @@ pub(crate) fn verify(op: Op) -> Result {
     if !op.results().map(|result| result.ty()).eq(inferred.iter().copied()) {
         check_results(kind, &inferred, &op.result_types())?;
     }
+    if matches!(kind, Kind::BatchNormGrad | Kind::BatchNormTraining) && tupled_results(op).is_none() {
+        let operand = op.operand(0).ty();
+        ensure!(operand.shape().is_some(), kind.mnemonic(), "{operand} must have a rank, unless the result is a tuple");
+    }
     if let Some(accuracy) = kind.has(Traits::SAME_TYPE).then(|| op.attr("result_accuracy")).flatten() {
         ResultAccuracy::from_attr(accuracy).as_ref().map_or(Ok(()), elementwise::accuracy)?;
     }
@@ -66,18 +71,14 @@ fn check_results<'c>(kind: Kind, inferred: &[Type<'c>], declared: &[Type<'c>]) -
         _ => format!("{}_c{number}", kind.mnemonic()),
     };
     let (shapes, elements) = result_constraints(kind);
-    let (wanted, found) = (listed(inferred), listed(declared));
-    ensure!(inferred.len() == declared.len(), constraint(shapes), "the results must be {wanted}, not {found}");
-    for (at, (&wanted, &found)) in inferred.iter().zip(declared).enumerate() {
-        let number = if wanted.is_tensor() && !compatible_elements(wanted.element(), found.element()) {
-            elements
-        } else {
-            shapes
-        };
-        let name = if inferred.len() == 1 { "the result".into() } else { format!("result {at}") };
-        ensure!(compatible(wanted, found), constraint(number), "{name} must be {wanted}, not {found}");
-    }
-    Ok(())
+    let complete = inferred.len() == declared.len();
+    ensure!(complete, constraint(shapes), "the results must be {}, not {}", listed(inferred), listed(declared));
+    let mismatch =
+        inferred.iter().zip(declared).enumerate().find(|(_, (wanted, found))| !compatible(**wanted, **found));
+    let Some((at, (wanted, found))) = mismatch else { return Ok(()) };
+    let by_element = wanted.is_tensor() && !compatible_elements(wanted.element(), found.element());
+    let name = if inferred.len() == 1 { "the result".into() } else { format!("result {at}") };
+    Err(violation!(constraint(if by_element { elements } else { shapes }), "{name} must be {wanted}, not {found}"))
 }
 
 /// The numbers of the constraints on the shapes of an op's results and on their element types, or 0 if it has none.

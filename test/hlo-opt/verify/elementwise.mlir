@@ -65,14 +65,6 @@ func.func @compare_c2(%a0: tensor<2xf32>, %a1: tensor<3xf32>) {
 
 // -----
 
-func.func @compare_c3(%a0: tensor<2xf32>, %a1: tensor<2xf32>) {
-  // expected-error@+1 {{(compare_c3)}}
-  %0 = "stablehlo.compare"(%a0, %a1) {comparison_direction = #stablehlo<comparison_direction LT>, compare_type = #stablehlo<comparison_type SIGNED>} : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xi1>
-  return
-}
-
-// -----
-
 func.func @select_c1(%a0: tensor<3xi1>, %a1: tensor<2xf32>, %a2: tensor<2xf32>) {
   // expected-error@+1 {{(select_c1)}}
   %0 = "stablehlo.select"(%a0, %a1, %a2) : (tensor<3xi1>, tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
