@@ -1,5 +1,7 @@
 //! Evaluation, simplification and compilation of StableHLO programs.
 
+pub mod constant;
+
 use std::sync::Once;
 
 use hlo_bridge::pass::Pass;
