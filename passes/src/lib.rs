@@ -1,6 +1,8 @@
 //! Evaluation, simplification and compilation of StableHLO programs.
 
 pub mod constant;
+pub mod expand;
+mod formula;
 
 use std::sync::Once;
 
@@ -10,6 +12,7 @@ use melior::dialect::DialectRegistry;
 /// The passes of each folder.
 #[rustfmt::skip]
 static PASSES: &[&[Pass]] = &[
+    expand::PASSES,
 ];
 
 /// Makes the project's passes known to MLIR's pipelines and flags.
