@@ -1,7 +1,9 @@
 //! Evaluation, simplification and compilation of StableHLO programs.
 
 pub mod constant;
+pub mod evaluate;
 pub mod expand;
+pub mod fold;
 mod formula;
 
 use std::sync::Once;
@@ -13,6 +15,7 @@ use melior::dialect::DialectRegistry;
 #[rustfmt::skip]
 static PASSES: &[&[Pass]] = &[
     expand::PASSES,
+    fold::PASSES,
 ];
 
 /// Makes the project's passes known to MLIR's pipelines and flags.
@@ -23,5 +26,5 @@ pub fn register_passes() {
 
 /// Adds the project's dialects to a registry, with their folds and canonicalisation patterns.
 pub fn register_dialects(registry: &DialectRegistry) {
-    hlo_dialect::register(registry, hlo_dialect::Rewrites::NONE);
+    hlo_dialect::register(registry, hlo_dialect::Rewrites { fold: fold::fold, ..hlo_dialect::Rewrites::NONE });
 }
