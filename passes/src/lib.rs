@@ -5,6 +5,7 @@ pub mod evaluate;
 pub mod expand;
 pub mod fold;
 mod formula;
+pub mod lower;
 
 use std::sync::Once;
 
@@ -16,6 +17,7 @@ use melior::dialect::DialectRegistry;
 static PASSES: &[&[Pass]] = &[
     expand::PASSES,
     fold::PASSES,
+    lower::PASSES,
 ];
 
 /// Makes the project's passes known to MLIR's pipelines and flags.

@@ -1,0 +1,279 @@
+//! The walk over the source program, and the choice of a lowering for each op.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Deref;
+
+use hlo_bridge::{Attr, Block, Op, Region, Reported, Type, Value};
+use hlo_dialect::{Kind, Traits, View};
+use rustc_hash::FxHashMap;
+
+use super::emit::{Emitter, Scalar, Tensor};
+use super::signature::{Item, Passing};
+use super::{collective, contraction, control_flow, custom_call, elementwise, fft, indexing, linear_algebra};
+use super::{normalization, random, reduction, shape, sort, window};
+
+/// A lowering, or why there is none, in words that follow the op's name.
+pub type Lowered<T> = Result<T, String>;
+
+/// An [`Emitter`] that knows what each value of the source has become.
+pub struct Lowering<'c> {
+    emitter: Emitter<'c>,
+    items: RefCell<FxHashMap<Value<'c>, Item<'c>>>,
+    functions: FxHashMap<&'c str, Op<'c>>,
+    /// Whether to call the runtime's kernels where they are faster than loops.
+    pub kernels: bool,
+    /// Whether the module holds an `rng`.
+    pub is_random: bool,
+    /// The number of `rng` ops that have run before the current op, unless it is 0.
+    pub draws: Cell<Option<Value<'c>>>,
+}
+
+impl<'c> Deref for Lowering<'c> {
+    type Target = Emitter<'c>;
+
+    fn deref(&self) -> &Emitter<'c> {
+        &self.emitter
+    }
+}
+
+pub fn lower_module(module: Op<'_>, kernels: bool) -> Result<(), Reported> {
+    let mut functions = Vec::new();
+    for op in module.children() {
+        match op.name() {
+            "func.func" => functions.push(op),
+            "builtin.module" => lower_module(op, kernels)?,
+            _ if Kind::of(op).is_some() => return Err(op.error("must be inside a function to be lowered")),
+            _ => {}
+        }
+    }
+    let b = Lowering {
+        emitter: Emitter::new(module),
+        items: RefCell::default(),
+        functions: functions.iter().filter_map(|&function| Some((function.symbol_name()?, function))).collect(),
+        kernels,
+        is_random: random::is_drawn_in(module),
+        draws: Cell::default(),
+    };
+    // Custom calls may name a function as their region, so the old ones stay until all are done.
+    functions.iter().for_each(|&function| b.lower_function(function));
+    functions.iter().for_each(|&function| b.rewriter.erase(function));
+    b.outcome()
+}
+
+/// Whether a block is free of control flow and works on scalars only, so that it fits in a `linalg.generic`.
+pub fn is_straight(block: Block<'_>) -> bool {
+    let is_scalar = |value: Value<'_>| value.ty().shape().is_some_and(<[i64]>::is_empty);
+    block.ops().filter(|&op| Some(op) != block.last_op()).all(|op| match Kind::of(op) {
+        Some(Kind::Tuple | Kind::GetTupleElement) => true,
+        Some(kind) => {
+            let moves = matches!(kind, Kind::Constant | Kind::Reshape | Kind::BroadcastInDim | Kind::BitcastConvert);
+            (moves || kind.has(Traits::ELEMENTWISE)) && op.operands().chain(op.results()).all(is_scalar)
+        }
+        None => false,
+    })
+}
+
+impl<'c> Lowering<'c> {
+    pub fn item(&self, source: Value<'c>) -> Item<'c> {
+        self.items.borrow()[&source].clone()
+    }
+
+    pub fn items(&self, sources: impl IntoIterator<Item = Value<'c>>) -> Vec<Item<'c>> {
+        sources.into_iter().map(|source| self.item(source)).collect()
+    }
+
+    pub fn tensor(&self, source: Value<'c>) -> Tensor<'c> {
+        self.item(source).tensors().remove(0)
+    }
+
+    /// The tensors of these values, with tuples flattened.
+    pub fn tensors(&self, sources: impl IntoIterator<Item = Value<'c>>) -> Vec<Tensor<'c>> {
+        sources.into_iter().flat_map(|source| self.item(source).tensors()).collect()
+    }
+
+    /// The element of a tensor that has exactly one.
+    pub fn scalar(&self, source: Value<'c>) -> Scalar<'c> {
+        let tensor = self.tensor(source);
+        self.agree(self.product(&tensor.shape), self.index(1), "the number of elements and that of a scalar");
+        self.read(&self.reshape(&tensor, &[]), &[])
+    }
+
+    pub fn scalars(&self, sources: impl IntoIterator<Item = Value<'c>>) -> Vec<Scalar<'c>> {
+        sources.into_iter().map(|source| self.scalar(source)).collect()
+    }
+
+    /// The body of a function of the source program.
+    pub fn function_body(&self, name: &str) -> Option<Block<'c>> {
+        self.functions.get(name)?.region(0).entry()
+    }
+
+    /// Lowers a block's ops in place, and gives what its terminator yields.
+    pub fn inline(&self, block: Block<'c>, arguments: Vec<Item<'c>>) -> Vec<Item<'c>> {
+        self.inline_drawing(block, arguments, self.draws.get()).0
+    }
+
+    /// Like [`Self::inline`], and takes the count of [`Self::draws`] through the block.
+    pub fn inline_drawing(
+        &self,
+        block: Block<'c>,
+        arguments: Vec<Item<'c>>,
+        draws: Option<Value<'c>>,
+    ) -> (Vec<Item<'c>>, Option<Value<'c>>) {
+        let (location, outer) = (self.rewriter.location(), self.draws.replace(draws));
+        self.items.borrow_mut().extend(block.arguments().zip(arguments));
+        for op in block.ops().filter(|&op| Some(op) != block.last_op()) {
+            self.rewriter.set_location(op.location());
+            self.define(op);
+        }
+        self.rewriter.set_location(location);
+        (self.items(block.yielded()), self.draws.replace(outer))
+    }
+
+    /// Applies a scalar computation.
+    pub fn compute(&self, block: Block<'c>, arguments: &[Scalar<'c>]) -> Vec<Scalar<'c>> {
+        let results = self.inline(block, arguments.iter().map(|&argument| argument.into()).collect());
+        results.iter().flat_map(Item::tensors).map(|result| self.read(&result, &[])).collect()
+    }
+
+    fn define(&self, op: Op<'c>) {
+        // After an error, the operands need not fit the op any more.
+        let lowered = if self.outcome().is_ok() { self.lower_op(op) } else { Err(String::new()) };
+        let items = lowered.unwrap_or_else(|problem| {
+            self.fail(format_args!("'{}' op {problem}", op.name()));
+            self.placeholders(&op.result_types())
+        });
+        for (result, item) in op.results().zip(items) {
+            let item = match item {
+                Item::Tensor(tensor) if !sort::is_cut_short(self, op) => {
+                    Item::Tensor(self.conform(&tensor, result.ty()))
+                }
+                other => other,
+            };
+            self.items.borrow_mut().insert(result, item);
+        }
+    }
+
+    fn lower_function(&self, old: Op<'c>) {
+        let context = self.context();
+        let Some((inputs, results)) = old.attr("function_type").and_then(|ty| ty.as_type()?.as_function()) else {
+            return;
+        };
+        let [flat_inputs, flat_results] = [&inputs, &results].map(|types| self.flat_types(types, Passing::Tensors));
+        let mut attributes =
+            vec![("function_type", Attr::of_type(Type::function(context, &flat_inputs, &flat_results)))];
+        let is_kept =
+            |name: &str| matches!(name, "sym_name" | "sym_visibility" | "hlo.kernel") || name.starts_with("llvm.");
+        attributes.extend(old.attrs().into_iter().filter(|(name, _)| is_kept(name)));
+        self.rewriter.move_before(old);
+        let new = self.region_op("func.func", &[], &[], &attributes, 1);
+        let Some(body) = old.region(0).entry() else { return };
+
+        let entry = self.rewriter.add_block(new.region(0), &flat_inputs);
+        self.items.take();
+        self.start_function(entry);
+        let returned = self.inline(body, self.unflatten(entry.arguments(), &inputs));
+        self.rewriter.set_location(body.last_op().unwrap_or(old).location());
+        self.rewriter.op("func.return", &self.flatten(&returned, &results, Passing::Tensors), &[], &[]);
+        self.finish_function();
+    }
+
+    /// Copies an op of another dialect, such as `func.call`, with lowered operands, results and regions.
+    fn copy_foreign(&self, op: Op<'c>) -> Vec<Item<'c>> {
+        let operands = self.flatten(&self.items(op.operands()), &op.operand_types(), Passing::Tensors);
+        let results = self.flat_types(&op.result_types(), Passing::Tensors);
+        let mut attributes = op.attrs();
+        if op.name() == "func.call" {
+            attributes.retain(|(name, _)| *name == "callee");
+        }
+        let new = self.region_op(op.name(), &operands, &results, &attributes, op.region_count());
+        op.regions().zip(new.regions()).for_each(|(old, new)| self.copy_foreign_region(old, new));
+        self.unflatten(new.results(), &op.result_types())
+    }
+
+    fn copy_foreign_region(&self, old: Region<'c>, new: Region<'c>) {
+        let Some((old, last)) = old.entry().and_then(|block| Some((block, block.last_op()?))) else { return };
+        let types: Vec<_> = old.arguments().map(Value::ty).collect();
+        let block = self.rewriter.add_block(new, &self.flat_types(&types, Passing::Tensors));
+        self.rewriter.at(hlo_bridge::InsertionPoint::End(block), || {
+            self.inline(old, self.unflatten(block.arguments(), &types));
+            self.copy_foreign(last);
+        });
+    }
+
+    fn lower_op(&self, op: Op<'c>) -> Lowered<Vec<Item<'c>>> {
+        let Some(view) = View::of(op) else {
+            return Ok(match op.name() {
+                "arith.constant" if op.result(0).ty().is_tensor() && !op.result(0).ty().element().is_index() => {
+                    vec![Item::Tensor(elementwise::constant(self, op.attr("value").ok_or("has no value")?)?)]
+                }
+                "tensor.cast" => self.items(op.operands()),
+                _ => self.copy_foreign(op),
+            });
+        };
+        Ok(match view {
+            View::Case(op) => control_flow::case(self, op),
+            View::CustomCall(op) => custom_call::custom_call(self, op)?,
+            View::GetTupleElement(op) => vec![control_flow::tuple_element(self, op)?],
+            View::If(op) => control_flow::if_else(self, op),
+            View::OptimizationBarrier(_) | View::InterpreterProbe(_) => self.items(op.operands()),
+            View::Tuple(_) => vec![Item::Tuple(self.items(op.operands()))],
+            View::While(op) => control_flow::while_loop(self, op),
+            _ => self.lower_to_tensors(op, view)?.into_iter().map(Item::Tensor).collect(),
+        })
+    }
+
+    fn lower_to_tensors(&self, op: Op<'c>, view: View<'c>) -> Lowered<Vec<Tensor<'c>>> {
+        Ok(match view {
+            View::BatchNormGrad(op) => normalization::gradient(self, op),
+            View::BatchNormTraining(op) => normalization::training(self, op),
+            View::ChloTopK(op) => sort::top_k(self, &self.tensor(op.operand()), self.index(op.k())),
+            View::Reduce(op) => reduction::reduce(self, op),
+            View::ReduceWindow(op) => window::reduce_window(self, op),
+            View::RngBitGenerator(op) => random::rng_bit_generator(self, op)?,
+            View::Scatter(op) => indexing::scatter(self, op),
+            View::Sort(op) => sort::sort(self, op),
+            _ => match custom_call::check(self, view).or_else(|| collective::lower(self, op, view)) {
+                Some(results) => results?,
+                None => vec![self.lower_to_tensor(op, view)?],
+            },
+        })
+    }
+
+    fn lower_to_tensor(&self, op: Op<'c>, view: View<'c>) -> Lowered<Tensor<'c>> {
+        Ok(match view {
+            View::AfterAll(_) => self.token(),
+            View::BatchNormInference(op) => normalization::inference(self, op),
+            View::BitcastConvert(op) => elementwise::bitcast_convert(self, op),
+            View::BroadcastInDim(op) => shape::broadcast_in_dim(self, op)?,
+            View::Cholesky(op) => linear_algebra::cholesky(self, op),
+            View::Concatenate(op) => shape::concatenate(self, &self.tensors(op.inputs()), op.dimension() as usize),
+            View::Constant(op) => elementwise::constant(self, op.value())?,
+            View::Convolution(op) => contraction::convolution(self, op),
+            View::DotGeneral(op) => contraction::dot_general(self, op),
+            View::DynamicBroadcastInDim(op) => shape::dynamic_broadcast_in_dim(self, op),
+            View::DynamicConv(op) => contraction::dynamic_conv(self, op),
+            View::DynamicGather(op) => indexing::dynamic_gather(self, op),
+            View::DynamicIota(op) => shape::dynamic_iota(self, op),
+            View::DynamicPad(op) => shape::dynamic_pad(self, op),
+            View::DynamicReshape(op) => shape::dynamic_reshape(self, op),
+            View::DynamicSlice(op) => indexing::dynamic_slice(self, op),
+            View::DynamicUpdateSlice(op) => indexing::dynamic_update_slice(self, op),
+            View::Fft(op) => fft::fft(self, op),
+            View::Gather(op) => indexing::gather(self, op),
+            View::GetDimensionSize(op) => shape::get_dimension_size(self, op),
+            View::Iota(op) => shape::iota(self, op),
+            View::Map(op) => elementwise::map(self, op),
+            View::Pad(op) => shape::pad(self, op),
+            View::RealDynamicSlice(op) => indexing::real_dynamic_slice(self, op),
+            View::Reshape(op) => shape::reshape(self, op)?,
+            View::Reverse(op) => shape::reversed(self, &self.tensor(op.operand()), &shape::axes(&op.dimensions())),
+            View::Rng(op) => random::rng(self, op),
+            View::SelectAndScatter(op) => window::select_and_scatter(self, op),
+            View::SetDimensionSize(op) => shape::set_dimension_size(self, op),
+            View::Slice(op) => shape::slice(self, op),
+            View::Transpose(op) => shape::transpose(self, op),
+            View::TriangularSolve(op) => linear_algebra::triangular_solve(self, op),
+            _ => elementwise::lower(self, op, view)?,
+        })
+    }
+}
