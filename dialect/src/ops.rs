@@ -46,6 +46,13 @@ macro_rules! views {
                     $(Kind::$name => Self::$name($name(op)),)*
                 })
             }
+
+            /// The op itself.
+            pub fn op(self) -> Op<'c> {
+                match self {
+                    $(Self::$name(view) => view.0,)*
+                }
+            }
         }
 
         $(

@@ -32,7 +32,12 @@ static REWRITES: RwLock<Rewrites> = RwLock::new(Rewrites::NONE);
 
 static DIALECTS: LazyLock<[&dialect::Definition; 6]> = LazyLock::new(|| {
     Flavor::ALL.map(|flavor| {
-        let dependencies: &[&str] = if flavor == flavor.base() { &[] } else { &["stablehlo"] };
+        let dependencies: &[&str] = match flavor {
+            Flavor::Stablehlo => &[],
+            // Canonicalisation bridges static and dynamic MHLO types with `tensor.cast`.
+            Flavor::Mhlo => &["tensor"],
+            _ => &["stablehlo"],
+        };
         let ops = DEFINITIONS.iter().filter(|it| it.flavors.contains(&flavor)).flat_map(|it| describe(it, flavor));
         dialect::Definition::new(flavor.name(), dependencies, ops, Hooks(flavor))
     })
@@ -58,6 +63,7 @@ fn add_to(registry: &DialectRegistry) {
     DIALECTS.iter().for_each(|dialect| dialect.register(registry));
     Upstream::Func.register(registry);
     Upstream::Quant.register(registry);
+    Upstream::Tensor.register(registry);
 }
 
 fn rewrites() -> Rewrites {

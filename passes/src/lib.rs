@@ -1,6 +1,8 @@
 //! Evaluation, simplification and compilation of StableHLO programs.
 
+pub mod canonicalize;
 pub mod constant;
+pub mod convert;
 pub mod evaluate;
 pub mod expand;
 pub mod fold;
@@ -15,6 +17,8 @@ use melior::dialect::DialectRegistry;
 /// The passes of each folder.
 #[rustfmt::skip]
 static PASSES: &[&[Pass]] = &[
+    canonicalize::PASSES,
+    convert::PASSES,
     expand::PASSES,
     fold::PASSES,
     lower::PASSES,
@@ -28,5 +32,8 @@ pub fn register_passes() {
 
 /// Adds the project's dialects to a registry, with their folds and canonicalisation patterns.
 pub fn register_dialects(registry: &DialectRegistry) {
-    hlo_dialect::register(registry, hlo_dialect::Rewrites { fold: fold::fold, ..hlo_dialect::Rewrites::NONE });
+    hlo_dialect::register(
+        registry,
+        hlo_dialect::Rewrites { fold: fold::fold, canonicalize: canonicalize::canonicalize },
+    );
 }

@@ -1,0 +1,68 @@
+//! MHLO ops that travel through StableHLO as `custom_call @mhlo.NAME`, the form that XLA reads and JAX writes.
+
+use hlo_bridge::{Attr, InsertionPoint, Op, Reported, Rewriter, Value};
+use hlo_dialect::{Builder, Error, Flavor, Kind, Result, View, ensure, ops};
+use itertools::Itertools;
+
+use super::calls::function;
+use super::{Replacement, apply, try_walk};
+
+const ATTRIBUTES: &str = "mhlo.attributes";
+const VERSION: &str = "mhlo.version";
+
+pub fn encode<'c>(view: View<'c>, b: &Builder<'c>) -> Result<Replacement<'c>> {
+    use Kind::*;
+    let op = view.op();
+    if !matches!(Kind::of(op), Some(Acos | Acosh | Asin | Asinh | Atanh | Cosh | Sinh | Erf | Topk)) {
+        return Ok(None);
+    }
+    let b = b.with_flavor(Flavor::Stablehlo);
+    let call = b
+        .start(CustomCall)
+        .operands(&op.operands().collect::<Vec<_>>())
+        .attribute("call_target_name", &op.name())
+        .attribute(ATTRIBUTES, &Attr::dictionary(b.context(), &op.attrs()))
+        .attribute(VERSION, &Attr::i64(b.context(), 1));
+    Ok(Some(call.result_types(&op.result_types()).build_unchecked().results().collect()))
+}
+
+pub fn is_encoded(op: Op<'_>) -> bool {
+    ops::CustomCall::of(op)
+        .is_some_and(|call| call.call_target_name().starts_with("mhlo.") && op.attr(ATTRIBUTES).is_some())
+}
+
+/// Decodes every such call. The functions that hold regions are removed if they end as a region does.
+pub fn decode_all(module: Op<'_>) -> std::result::Result<(), Reported> {
+    let mut outlined = vec![];
+    try_walk(module, |op| {
+        if let Some(call) = ops::CustomCall::of(op).filter(|_| is_encoded(op)) {
+            outlined.extend(call.called_computations().into_iter().filter_map(|name| function(op, name)));
+            apply(op, &[decode])?;
+        }
+        Ok(())
+    })?;
+    let is_region = |function: &Op<'_>| function.children().any(|op| Kind::of(op) == Some(Kind::Return));
+    outlined.into_iter().unique().filter(is_region).for_each(|function| Rewriter::before(function).erase(function));
+    Ok(())
+}
+
+fn decode<'c>(view: View<'c>, b: &Builder<'c>) -> Result<Replacement<'c>> {
+    let View::CustomCall(call) = view else { return Ok(None) };
+    let (name, bodies) = (call.call_target_name(), call.called_computations());
+    ensure!(b.context().is_registered(name), "mhlo_extension", "{name} is not an op");
+    let version = call.attr(VERSION).and_then(Attr::as_integer).unwrap_or(1);
+    ensure!(version == 1, "mhlo_extension", "{name} has version {version}, and only version 1 is known");
+    let attributes = call.attr(ATTRIBUTES).and_then(Attr::as_dictionary).unwrap_or_default();
+    let decoded = b.insert(b.draft(name, &call.inputs(), &call.result_types(), &attributes, bodies.len()));
+    for (body, region) in bodies.into_iter().zip(decoded.regions()) {
+        let source = function(call.op(), body).and_then(|function| function.region(0).blocks().exactly_one().ok());
+        let source = source
+            .ok_or_else(|| Error::new("mhlo_extension", format_args!("@{body} must be a function of one block")))?;
+        let block = b.add_block(region, &source.arguments().map(Value::ty).collect_vec());
+        b.at(InsertionPoint::End(block), || b.return_(&b.clone_block(source, &block.arguments().collect_vec())))?;
+    }
+    if let (Err(_), errors) = b.context().capture_errors(|| decoded.verify()) {
+        return Err(Error::new("mhlo_extension", errors.first().map_or("", |error| &error.message)));
+    }
+    Ok(Some(decoded.results().collect()))
+}
