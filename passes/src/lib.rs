@@ -7,7 +7,9 @@ pub mod evaluate;
 pub mod expand;
 pub mod fold;
 mod formula;
+pub mod fuse;
 pub mod lower;
+pub mod shapes;
 
 use std::sync::Once;
 
@@ -21,7 +23,9 @@ static PASSES: &[&[Pass]] = &[
     convert::PASSES,
     expand::PASSES,
     fold::PASSES,
+    fuse::PASSES,
     lower::PASSES,
+    shapes::PASSES,
 ];
 
 /// Makes the project's passes known to MLIR's pipelines and flags.

@@ -1,0 +1,70 @@
+//! The custom call `shape_assertion`, by which an export states what its arguments' shapes must satisfy.
+
+use hlo_bridge::pass::Options;
+use hlo_bridge::{Attr, Op, Reported, Rewriter};
+use hlo_dialect::ops;
+use hlo_dialect::verify::constant_integers;
+
+use super::{erase_unused_constants, truth};
+
+pub(super) fn is_assertion(op: Op) -> bool {
+    ops::CustomCall::of(op).is_some_and(|call| call.call_target_name() == "shape_assertion")
+}
+
+fn assertions(module: Op) -> Vec<Op> {
+    let mut found = vec![];
+    module.walk(&mut |op| found.extend(is_assertion(op).then_some(op)));
+    found
+}
+
+/// The export's message, if the assertion is known to fail. `{n}` in it stands for the nth operand after the condition.
+pub(super) fn failure(assertion: Op) -> Option<String> {
+    (!truth(assertion.operands().next()?)?).then(|| {
+        let template = assertion.attr("error_message").and_then(Attr::as_str).unwrap_or("a shape assertion fails");
+        assertion.operands().skip(1).enumerate().fold(template.to_owned(), |message, (at, value)| {
+            let shown = constant_integers(value).and_then(|values| values.first().map(i64::to_string));
+            message.replace(&format!("{{{at}}}"), shown.as_deref().unwrap_or("?"))
+        })
+    })
+}
+
+fn remove(assertion: Op) {
+    let operands = assertion.operands().collect();
+    Rewriter::before(assertion).erase(assertion);
+    erase_unused_constants(operands);
+}
+
+fn check_form(assertion: Op) -> Result<(), Reported> {
+    let condition = assertion.operands().next().map(|condition| condition.ty());
+    let is_condition = condition.is_some_and(|ty| ty.shape() == Some(&[]) && ty.element().is_bool());
+    match is_condition && assertion.result_count() == 0 {
+        true => Ok(()),
+        false => Err(assertion.error("a shape assertion must take a tensor<i1> first, and have no results")),
+    }
+}
+
+/// Reports the first assertion that fails, and removes those that hold. Those that need run-time sizes stay.
+pub fn check_assertions(module: Op) -> Result<(), Reported> {
+    for assertion in assertions(module) {
+        check_form(assertion)?;
+        if let Some(message) = failure(assertion) {
+            return Err(assertion.location().error(message));
+        }
+        if truth(assertion.operand(0)).is_some() {
+            remove(assertion);
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn run(module: Op, options: &Options) -> Result<(), Reported> {
+    if options.get("enable-shape-assertions") == Some("false") {
+        return assertions(module)
+            .into_iter()
+            .try_for_each(|assertion| check_form(assertion).map(|()| remove(assertion)));
+    }
+    check_assertions(module)?;
+    assertions(module).first().map_or(Ok(()), |undecided| {
+        Err(undecided.error("the condition of this shape assertion is not a constant: refine the shapes first"))
+    })
+}
