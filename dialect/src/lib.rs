@@ -9,6 +9,7 @@ mod error;
 
 pub mod attributes;
 pub mod builder;
+mod bytecode;
 mod constraints;
 mod definition;
 mod effects;

@@ -2,13 +2,14 @@
 
 use std::sync::{LazyLock, PoisonError, RwLock};
 
+use hlo_bridge::bytecode::Reader;
 use hlo_bridge::dialect::{self, Dialect, Folded, OpDefinition, Property, SymbolTables, Upstream, traits};
 use hlo_bridge::{Attr, Context, Custom, Op, Parsed, Parser, Printer, Rewriter, Type};
 use melior::dialect::DialectRegistry;
 
 use crate::definition::{DEFINITIONS, Definition, Presence, SEGMENT_SIZES, Typing};
 use crate::flavor::{tag, untag};
-use crate::{Builder, Flavor, Kind, Traits, constraints, effects, syntax, verify};
+use crate::{Builder, Flavor, Kind, Traits, bytecode, constraints, effects, syntax, verify};
 
 /// What each result of an op equals, given the operands that are constants.
 type Fold = for<'c> fn(Op<'c>, &[Option<Attr<'c>>]) -> Option<Vec<Folded<'c>>>;
@@ -176,5 +177,13 @@ impl Dialect for Hooks {
 
     fn print_type(&self, ty: Custom<'_>, printer: &Printer) {
         syntax::print_type(ty, printer);
+    }
+
+    fn read_attribute<'c>(&self, reader: &Reader<'c>) -> Parsed<Attr<'c>> {
+        bytecode::read_attribute(self.0, reader)
+    }
+
+    fn read_type<'c>(&self, reader: &Reader<'c>) -> Parsed<Type<'c>> {
+        bytecode::read_type(self.0, reader)
     }
 }

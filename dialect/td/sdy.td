@@ -27,6 +27,9 @@ let dialects = [sdy] in {
   def SdyDataFlowEdge : SdyIdentity<"The operand, as the owner of a sharding that several values share.",
       (ins Optional<sharding>:$sharding), " @operands<? sharding=$sharding?>">;
 
+  def SdyFuncDataFlowEdge : SdyIdentity<"The operand, as the owner of the sharding of a function's argument or result.",
+      (ins), " @operands">;
+
   def SdyPropagationBarrier : SdyIdentity<"The operand, with shardings let through in one direction at most.",
       (ins i32:$allowed_direction), " @operands allowed_direction=@direction">;
 

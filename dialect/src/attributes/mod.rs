@@ -67,3 +67,8 @@ include!(concat!(env!("OUT_DIR"), "/attributes.rs"));
 fn field<'c, T: FromAttr<'c>>(fields: Attr<'c>, name: &str) -> Option<T> {
     T::from_attr(fields.get(name)?)
 }
+
+/// The attribute of Shardy's with this mnemonic and this text after it.
+pub(crate) fn sdy_attribute<'c>(context: Context<'c>, mnemonic: &str, text: &str) -> Attr<'c> {
+    Attr::custom(Flavor::Sdy.name(), mnemonic, Attr::string(context, text))
+}

@@ -2,7 +2,7 @@
 
 use hlo_bridge::{Attr, Custom, Parsed, Parser, Printer};
 
-use crate::Flavor;
+use crate::attributes::sdy_attribute;
 
 const BRACKETS: [(&str, &str); 4] = [("<", ">"), ("[", "]"), ("{", "}"), ("(", ")")];
 const PUNCTUATION: [&str; 6] = [",", "->", ":", "=", "?", "*"];
@@ -52,18 +52,13 @@ fn is_spaced(text: &str, token: &str) -> bool {
     text.ends_with(',') || text.ends_with("}:") || (text.ends_with([')', '}']) && opens_clause) || joins_words
 }
 
-/// The attribute with this mnemonic and this text after it.
-pub(crate) fn attribute<'c>(context: hlo_bridge::Context<'c>, mnemonic: &str, text: &str) -> Attr<'c> {
-    Attr::custom(Flavor::Sdy.name(), mnemonic, Attr::string(context, text))
-}
-
 pub(super) fn parse<'c>(mnemonic: &str, p: &Parser<'c>) -> Parsed<Attr<'c>> {
-    Ok(attribute(p.context(), mnemonic, &group(p)?))
+    Ok(sdy_attribute(p.context(), mnemonic, &group(p)?))
 }
 
 pub(super) fn parse_stripped<'c>(mnemonic: &str, p: &Parser<'c>) -> Parsed<Attr<'c>> {
     let text = group(p)?;
-    Ok(attribute(p.context(), mnemonic, &if mnemonic == PER_VALUE { format!("<{text}>") } else { text }))
+    Ok(sdy_attribute(p.context(), mnemonic, &if mnemonic == PER_VALUE { format!("<{text}>") } else { text }))
 }
 
 pub(super) fn print(attr: Custom<'_>, p: &Printer) {
