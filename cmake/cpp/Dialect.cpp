@@ -2,6 +2,7 @@
 #include "Bridge.h"
 
 #include "mlir/IR/DialectImplementation.h"
+#include "mlir/IR/TensorEncoding.h"
 #include "mlir/Transforms/InliningUtils.h"
 
 namespace hlo {
@@ -48,6 +49,16 @@ Type replaceInType(Type old, ArrayRef<Attribute> payload, ArrayRef<Type>) {
   return makeType(old.getContext(), old.getTypeID(), CustomType::keyOf(old).first, payload.front());
 }
 
+// The hooks that concern attributes outside the dialect's own ops. They follow the others in Rust's table.
+struct AttributeHooks : Hooks {
+  bool (*verifyAttribute)(const void *, Operation *, ptrdiff_t, Text, const void *);
+  bool (*verifyEncoding)(const void *, const void *, Slice<int64_t>, void *);
+};
+
+struct Encoding : VerifiableTensorEncoding::Concept {
+  using Interface = VerifiableTensorEncoding;
+};
+
 struct Inliner final : DialectInlinerInterface {
   using DialectInlinerInterface::DialectInlinerInterface;
   bool isLegalToInline(Operation *, Operation *, bool) const final { return true; }
@@ -83,9 +94,12 @@ class RustDialect final : public Dialect {
 public:
   RustDialect(MLIRContext *context, const DialectDefinition &definition)
       : Dialect(definition.name.get(), context, TypeID::getFromOpaquePointer(&definition)), rust(definition.rust),
-        hooks(*definition.hooks), attributeId(ids.allocate()), typeId(ids.allocate()),
-        valueName(definition.name.get().str() + ".value") {
-    addAttribute(attributeId, AbstractAttribute::get(*this, {}, isRustTrait, walkPayload<Attribute>,
+        hooks(static_cast<const AttributeHooks &>(*definition.hooks)), attributeId(ids.allocate()),
+        typeId(ids.allocate()), valueName(definition.name.get().str() + ".value") {
+    detail::InterfaceMap interfaces;
+    interfaces.insertModels<Encoding>();
+    interfaces.lookup<VerifiableTensorEncoding>()->verifyEncoding = verifyEncoding;
+    addAttribute(attributeId, AbstractAttribute::get(*this, std::move(interfaces), isRustTrait, walkPayload<Attribute>,
                                                      replaceInAttribute, attributeId, valueName));
     detail::AttributeUniquer::registerAttribute<CustomAttr>(context, attributeId);
     addType(typeId, AbstractType::get(*this, {}, isRustTrait, walkPayload<Type>, replaceInType, typeId, valueName));
@@ -115,9 +129,23 @@ public:
     return hooks.materialize(rust, &rewriter, value.getAsOpaquePointer(), type.getAsOpaquePointer(),
                              location.getAsOpaquePointer());
   }
+  LogicalResult verifyOperationAttribute(Operation *op, NamedAttribute attribute) final {
+    return verifyAttribute(op, -1, attribute);
+  }
+  LogicalResult verifyRegionArgAttribute(Operation *op, unsigned, unsigned argument, NamedAttribute attribute) final {
+    return verifyAttribute(op, argument, attribute);
+  }
+  LogicalResult verifyAttribute(Operation *op, ptrdiff_t argument, NamedAttribute attribute) {
+    return success(hooks.verifyAttribute(rust, op, argument, text(attribute.getName()), attribute.getValue().getImpl()));
+  }
+  static LogicalResult verifyEncoding(const VerifiableTensorEncoding::Concept *, Attribute encoding,
+                                      ArrayRef<int64_t> shape, Type, function_ref<InFlightDiagnostic()> emitError) {
+    auto &self = static_cast<RustDialect &>(encoding.getDialect());
+    return success(self.hooks.verifyEncoding(self.rust, encoding.getImpl(), {shape.data(), shape.size()}, &emitError));
+  }
 
   const void *rust;
-  const Hooks &hooks;
+  const AttributeHooks &hooks;
   TypeIDAllocator ids;
   TypeID attributeId, typeId;
   std::string valueName;
@@ -142,6 +170,7 @@ RustDialect *load(MLIRContext *context, Text name) {
 } // namespace
 
 extern "C" {
+void hloEmitError(function_ref<InFlightDiagnostic()> *emitError, Text message) { (*emitError)() << message.get(); }
 void hloRegisterDialect(DialectRegistry *registry, const DialectDefinition *definition) {
   TypeID id = TypeID::getFromOpaquePointer(definition);
   registry->insert(id, definition->name.get(), [=](MLIRContext *context) {

@@ -111,7 +111,7 @@ fn check_type(group: &Group, ty: Type<'_>, flavor: Flavor, role: &str, at: usize
         return broken(format!("have rank {rank}"));
     }
     let bounds = types::bounds(ty);
-    if let Some(Err(need)) = bounds.as_ref().map(|bounds| check_bounds(shape, bounds)) {
+    if let Some(Err(need)) = bounds.as_ref().map(|bounds| types::check_bounds(shape, bounds)) {
         return broken(need);
     }
     let mut dynamic = shape.iter().positions(|&size| size == DYNAMIC);
@@ -120,21 +120,10 @@ fn check_type(group: &Group, ty: Type<'_>, flavor: Flavor, role: &str, at: usize
         // MHLO takes a shape operand of unknown length.
         Extent::Static if flavor == Flavor::Mhlo && role == "operand" => Ok(()),
         Extent::Static => dynamic.next().map_or(Ok(()), |_| broken("have a static shape".into())),
-        Extent::Bounded if dynamic.all(|axis| bounds.as_ref().is_some_and(|all| all[axis] != DYNAMIC)) => Ok(()),
-        Extent::Bounded => broken("have a size or a bound for each dimension".into()),
-    }
-}
-
-/// On failure, says what the type must do.
-fn check_bounds(shape: &[i64], bounds: &[i64]) -> Result<(), String> {
-    if bounds.len() != shape.len() {
-        return Err(format!("have one bound for each of its {} dimensions", shape.len()));
-    }
-    match shape.iter().zip(bounds).position(|(&size, &bound)| bound != DYNAMIC && (size != DYNAMIC || bound < 0)) {
-        Some(axis) => {
-            Err(format!("have bounds that are not negative, on dynamic dimensions only (see dimension {axis})"))
-        }
-        None => Ok(()),
+        Extent::Bounded => match dynamic.at_most_one() {
+            Ok(axis) if axis.is_none_or(|axis| bounds.is_some_and(|all| all[axis] != DYNAMIC)) => Ok(()),
+            _ => broken("have a static shape, but for one dimension with a bound".into()),
+        },
     }
 }
 

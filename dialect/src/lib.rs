@@ -7,6 +7,7 @@
 
 mod error;
 
+mod annotations;
 pub mod attributes;
 pub mod builder;
 mod bytecode;

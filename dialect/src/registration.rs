@@ -9,7 +9,7 @@ use melior::dialect::DialectRegistry;
 
 use crate::definition::{DEFINITIONS, Definition, Presence, SEGMENT_SIZES, Typing};
 use crate::flavor::{tag, untag};
-use crate::{Builder, Flavor, Kind, Traits, bytecode, constraints, effects, syntax, verify};
+use crate::{Builder, Flavor, Kind, Traits, annotations, bytecode, constraints, effects, syntax, types, verify};
 
 /// What each result of an op equals, given the operands that are constants.
 type Fold = for<'c> fn(Op<'c>, &[Option<Attr<'c>>]) -> Option<Vec<Folded<'c>>>;
@@ -91,7 +91,8 @@ fn describe(definition: &'static Definition, flavor: Flavor) -> impl Iterator<It
     names.into_iter().flatten().map(move |name| OpDefinition {
         name: format!("{}.{name}", flavor.name()),
         tag: tag(flavor, kind),
-        traits,
+        // MLIR's parser reads a name with a hyphen only in quotes.
+        traits: if name.contains('-') { traits | traits::NO_CUSTOM_SYNTAX } else { traits },
         properties: properties(definition, flavor),
     })
 }
@@ -116,6 +117,16 @@ impl Dialect for Hooks {
 
     fn verify_symbols(&self, op: Op<'_>, tables: &SymbolTables) -> Result<(), String> {
         verify::verify_symbols(op, tables).map_err(|error| error.to_string())
+    }
+
+    fn verify_attribute(&self, op: Op<'_>, argument: Option<usize>, name: &str, value: Attr<'_>) -> Result<(), String> {
+        annotations::check(op, argument, name, value).map_err(|error| error.to_string())
+    }
+
+    fn verify_encoding(&self, encoding: Custom<'_>, shape: &[i64]) -> Result<(), String> {
+        let bounds = encoding.payload.as_i64_array().filter(|_| encoding.kind == types::BOUNDS);
+        let outcome = bounds.map_or(Ok(()), |bounds| types::check_bounds(shape, &bounds));
+        outcome.map_err(|need| format!("the tensor type must {need}"))
     }
 
     fn infer<'c>(&self, op: Op<'c>) -> Result<Vec<Type<'c>>, String> {

@@ -49,6 +49,21 @@ pub fn bounds(ty: Type<'_>) -> Option<Vec<i64>> {
     ty.encoding()?.as_custom().filter(|custom| custom.kind == BOUNDS)?.payload.as_i64_array()
 }
 
+/// On failure, says what a tensor type of this shape must do.
+pub(crate) fn check_bounds(shape: &[i64], bounds: &[i64]) -> Result<(), String> {
+    if bounds.len() != shape.len() {
+        return Err(format!("have one bound for each of its {} dimensions, not {}", shape.len(), bounds.len()));
+    }
+    for (axis, (&size, &bound)) in shape.iter().zip(bounds).enumerate().filter(|(_, (_, bound))| **bound != DYNAMIC) {
+        if size != DYNAMIC {
+            return Err(format!("have `?` as the bound of dimension {axis}, whose size is {size}, not {bound}"));
+        } else if bound < 0 {
+            return Err(format!("have a bound of at least 0 on dimension {axis}, not {bound}"));
+        }
+    }
+    Ok(())
+}
+
 /// A tensor type with bounds. It has no encoding if every bound is [`DYNAMIC`].
 pub fn bounded<'c>(shape: &[i64], element: Type<'c>, bounds: &[i64], flavor: Flavor) -> Type<'c> {
     let encoding = bounds.iter().any(|&bound| bound != DYNAMIC).then(|| encoding(element.context(), bounds, flavor));

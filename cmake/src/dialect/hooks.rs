@@ -12,6 +12,7 @@ use crate::ffi::{Slice, Text, guard};
 use crate::{Attr, Location, Op, Parsed, Parser, Printer, Rewriter, Type, Value};
 
 unsafe extern "C" {
+    safe fn hloEmitError(emit: *mut c_void, message: Text);
     safe fn hloPushType(types: *mut c_void, ty: Type);
     safe fn hloPushFolded(results: *mut c_void, constant: Option<Attr>, value: Option<Value>);
 }
@@ -123,5 +124,12 @@ hooks! {
     }
     fn write_type<'c>(dialect, ty: Type<'c>, writer: Writer<'c>) -> bool {
         guard(|| ty.as_custom().is_some_and(|ty| dialect.write_type(ty, &writer))).unwrap_or(false)
+    }
+    fn verify_attribute<'c>(dialect, op: Op<'c>, argument: isize, name: Text<'c>, value: Attr<'c>) -> bool {
+        at(op, || dialect.verify_attribute(op, argument.try_into().ok(), name.str(), value)).is_some()
+    }
+    fn verify_encoding<'c>(dialect, attr: Attr<'c>, shape: Slice<i64>, emit: *mut c_void) -> bool {
+        let outcome = guard(|| dialect.verify_encoding(attr.as_custom().expect("our own"), shape.get())).flatten();
+        outcome.map_err(|message| hloEmitError(emit, message.as_str().into())).is_ok()
     }
 }

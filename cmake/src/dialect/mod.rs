@@ -94,6 +94,16 @@ pub trait Dialect: Send + Sync + 'static {
         Ok(())
     }
 
+    /// Checks an attribute whose name has the dialect's prefix, on any op or on an argument of a function.
+    fn verify_attribute(&self, op: Op<'_>, argument: Option<usize>, name: &str, value: Attr<'_>) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Checks one of the dialect's attributes as the encoding of a tensor type that is being parsed.
+    fn verify_encoding(&self, encoding: Custom<'_>, shape: &[i64]) -> Result<(), String> {
+        Ok(())
+    }
+
     /// The result types of an op that has not been verified and has no results.
     fn infer<'c>(&self, op: Op<'c>) -> Result<Vec<Type<'c>>, String> {
         Err("cannot infer its result types".into())

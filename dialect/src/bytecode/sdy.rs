@@ -13,7 +13,9 @@ pub(super) fn read<'c>(code: u64, r: &Reader<'c>) -> Parsed<Attr<'c>> {
         1 => ("mesh_axis", format!("{}={}", quoted(r)?, r.signed()?)),
         2 => ("mesh", mesh(r)?),
         3 => ("sub_axis_info", format!("({}){}", r.signed()?, r.signed()?)),
-        4 => ("axis_ref", quoted(r)? + &r.optional_attribute()?.map_or(String::new(), |info| format!(":{}", text(info)))),
+        4 => {
+            ("axis_ref", quoted(r)? + &r.optional_attribute()?.map_or(String::new(), |info| format!(":{}", text(info))))
+        }
         5 => ("dimension_sharding", dimension(r)?),
         6 | 15 => ("sharding", sharding(code == 15, r)?),
         7 | 16 => ("sharding_per_value", format!("<[{}]>", parts(r)?)),

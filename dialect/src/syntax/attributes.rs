@@ -5,13 +5,14 @@ use itertools::Itertools;
 
 use super::{contraction, sdy};
 use crate::attributes::{
-    AttrKind, ConvDimensionNumbers, DotAlgorithm, FromAttr, StructDefinition, SubAxisInfo, ToAttr,
+    AttrKind, ConvDimensionNumbers, DotAlgorithm, FromAttr, Mesh, StructDefinition, SubAxisInfo, ToAttr,
 };
 use crate::definition::Presence;
 use crate::{Flavor, types, verify};
 
 const CONVOLUTION: &str = ConvDimensionNumbers::DEFINITION.mnemonic;
 const DOT_ALGORITHM: &str = DotAlgorithm::DEFINITION.mnemonic;
+const MESH: &str = Mesh::DEFINITION.mnemonic;
 const SUB_AXIS: &str = SubAxisInfo::DEFINITION.mnemonic;
 
 pub(super) fn integers(p: &Parser<'_>) -> Parsed<Vec<i64>> {
@@ -33,10 +34,13 @@ pub(super) fn one_of(words: &[&str], p: &Parser<'_>) -> Parsed<usize> {
 }
 
 fn boolean(p: &Parser<'_>) -> Parsed<bool> {
+    if let Some(at) = ["false", "true"].into_iter().position(|word| p.eat(word)) {
+        return Ok(at == 1);
+    }
+    let position = p.position();
     match p.optional_integer()? {
         Some(number @ (0 | 1)) => Ok(number == 1),
-        Some(number) => Err(p.error(format_args!("expected true or false, but got {number}"))),
-        None => Ok(one_of(&["false", "true"], p)? == 1),
+        _ => Err(p.error_at(position, "expected true or false")),
     }
 }
 
@@ -169,8 +173,9 @@ fn print_struct(definition: &StructDefinition, fields: Attr<'_>, p: &Printer) {
     p.separated(present, |(field, value)| {
         p.text(field.name);
         if !matches!(field.kind, AttrKind::Unit) {
-            p.text(" = ");
+            p.text(if definition.mnemonic == MESH { "=" } else { " = " });
             match field.kind {
+                AttrKind::Struct(it) if it.mnemonic != SUB_AXIS => p.attribute(value),
                 AttrKind::Enum(_) | AttrKind::List(AttrKind::Any) => p.attribute(value),
                 _ => print_value(&field.kind, value, p),
             }

@@ -157,11 +157,17 @@ impl<'c> OpParser<'_, 'c> {
             self.p.add_result(self.tensor_value()?);
             return Ok(());
         }
-        self.p.expect(")")?;
+        self.generic()
+    }
+
+    /// Parses the generic form from its operands' closing parenthesis on.
+    pub fn generic(&mut self) -> Parsed<()> {
+        self.tokens(&[")"])?;
         if self.p.eat("<") {
             self.dictionary(false)?;
             self.p.expect(">")?;
         }
+        self.regions()?;
         self.dictionary(false)?;
         self.p.expect(":")?;
         self.signature().map(drop)

@@ -89,12 +89,22 @@ impl<'c> OpParser<'_, 'c> {
 
     pub fn while_loop(&mut self) -> Parsed<()> {
         let p = self.p;
-        let names = p.list("(", ")", || {
-            let name = p.operand()?;
-            p.expect("=")?;
+        let mut names = vec![];
+        p.expect("(")?;
+        while let Some(name) = p.optional_operand()? {
+            if names.is_empty() && !p.eat("=") {
+                self.operands.push(name);
+                return if p.eat(",") { self.operand_list() } else { Ok(()) }.and_then(|()| self.generic());
+            } else if !names.is_empty() {
+                p.expect("=")?;
+            }
+            names.push(name);
             self.operands.push(p.operand()?);
-            Ok(name)
-        })?;
+            if !p.eat(",") {
+                break;
+            }
+        }
+        p.expect(")")?;
         let types = if names.is_empty() { vec![] } else { p.expect(":").and_then(|()| self.types())? };
         self.assign(&types, &types)?;
         self.dictionary(true)?;
@@ -188,8 +198,14 @@ impl<'c> OpPrinter<'_, 'c> {
         }
     }
 
+    /// The short form states each type once, so a loop whose types differ has the generic form after its bare name.
     pub fn while_loop(&self) {
         let (p, op) = (self.p, self.op);
+        let types = op.operand_types();
+        let takes_operands = |region: Region<'c>| region.block().arguments().map(Value::ty).eq(types.iter().copied());
+        if types != op.result_types() || !op.regions().all(takes_operands) {
+            return p.generic(op);
+        }
         p.text("(");
         p.separated(op.region(1).block().arguments().zip(op.operands()), |(argument, operand)| {
             p.value(argument);
@@ -199,7 +215,7 @@ impl<'c> OpPrinter<'_, 'c> {
         p.text(")");
         if op.operand_count() > 0 {
             p.text(" : ");
-            self.types(&op.operand_types());
+            self.types(&types);
         }
         self.dictionary(true);
         p.newline();
