@@ -58,6 +58,12 @@ impl<'c> Location<'c> {
         Attr::wrap(c!(mlirLocationGetAttribute(self.raw())))
     }
 
+    /// The name in `loc("name")`.
+    pub fn name(self) -> Option<&'c str> {
+        let name = || Text::from(c!(mlirIdentifierStr(mlir_sys::mlirLocationNameGetName(self.raw())))).str();
+        c!(mlirLocationIsAName(self.raw())).then(name)
+    }
+
     /// The first place in a file that this location mentions.
     pub fn position(self) -> Option<SourcePosition> {
         let (mut file, mut line, mut column) = Default::default();

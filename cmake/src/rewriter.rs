@@ -182,15 +182,29 @@ impl<'c> Rewriter<'c> {
 
     /// Builds and inserts a terminator with successors, whose dialect is already loaded.
     pub fn branch(&self, name: &str, operands: &[Value<'c>], to: &[Block<'c>], attrs: &[(&str, Attr<'c>)]) -> Op<'c> {
-        let mut state: MlirOperationState = c!(mlirOperationStateGet(string_ref(name), self.location().raw()));
-        let (operands, to) = (Value::list(operands), Block::list(to));
-        c!(mlirOperationStateAddOperands(&mut state, operands.0, operands.1));
-        c!(mlirOperationStateAddSuccessors(&mut state, to.0, to.1));
-        let op = OwnedOp(Op::wrap(c!(mlirOperationCreate(&mut state))));
-        for (name, value) in attrs {
-            c!(mlirOperationSetAttributeByName(op.raw(), string_ref(name), value.raw()));
-        }
+        let op = self.draft_branch(name, operands, &[], to, 0);
+        attrs.iter().for_each(|&(name, value)| self.set_attr(op.op(), name, value));
         self.insert(op)
+    }
+
+    /// As [`Self::draft`], with successors instead of attributes. The op's dialect is already loaded.
+    pub fn draft_branch(
+        &self,
+        name: &str,
+        operands: &[Value<'c>],
+        results: &[Type<'c>],
+        to: &[Block<'c>],
+        regions: usize,
+    ) -> OwnedOp<'c> {
+        let mut state: MlirOperationState = c!(mlirOperationStateGet(string_ref(name), self.location().raw()));
+        let (operands, results, to) = (Value::list(operands), Type::list(results), Block::list(to));
+        c!(mlirOperationStateAddOperands(&mut state, operands.0, operands.1));
+        c!(mlirOperationStateAddResults(&mut state, results.0, results.1));
+        c!(mlirOperationStateAddSuccessors(&mut state, to.0, to.1));
+        for region in (0..regions).map(|_| c!(mlirRegionCreate())) {
+            c!(mlirOperationStateAddOwnedRegions(&mut state, 1, &region));
+        }
+        OwnedOp(Op::wrap(c!(mlirOperationCreate(&mut state))))
     }
 
     /// Appends a block to a region. The insertion point stays.

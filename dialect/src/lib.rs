@@ -16,6 +16,7 @@ mod definition;
 mod effects;
 mod flavor;
 pub mod ops;
+mod reflection;
 mod registration;
 mod syntax;
 pub mod types;

@@ -11,6 +11,10 @@ pub mod fuse;
 pub mod lower;
 pub mod shapes;
 
+mod pending;
+pub mod pipeline;
+pub use pending::*;
+
 use std::sync::Once;
 
 use hlo_bridge::pass::Pass;
@@ -26,6 +30,7 @@ static PASSES: &[&[Pass]] = &[
     fuse::PASSES,
     lower::PASSES,
     shapes::PASSES,
+    pipeline::PASSES,
 ];
 
 /// Makes the project's passes known to MLIR's pipelines and flags.

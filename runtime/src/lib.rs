@@ -4,6 +4,7 @@ mod allocation;
 pub mod check;
 pub mod element;
 pub mod error;
+pub mod file;
 pub mod float;
 pub mod host;
 pub mod kernels;

@@ -39,7 +39,7 @@ impl fmt::Display for Scalar {
 }
 
 /// A short decimal that MLIR, which reads it as an `f64` and then rounds, turns into `bits`; hex if not finite.
-fn float(format: FloatFormat, bits: u64) -> String {
+pub fn float(format: FloatFormat, bits: u64) -> String {
     let value = format.decode(bits);
     if !value.is_finite() {
         return format!("0x{bits:0width$X}", width = format.bits().div_ceil(4) as usize);

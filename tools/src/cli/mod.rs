@@ -1,8 +1,13 @@
 //! The three tools, and what they share: exit codes and output files. This is not part of the library's API.
 
+mod expect;
+mod inputs;
 pub mod opt;
 mod output;
+pub mod run;
+pub mod translate;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -46,4 +51,17 @@ fn launch(tool: fn() -> Result<(), Failure>) -> ExitCode {
             error.kind.exit_code().into()
         }
     }
+}
+
+/// Parses the command line, where a flag may have one dash as in LLVM's tools. A wrong one ends the process.
+fn parse_arguments<T: clap::Parser>() -> T {
+    let command = T::command();
+    let is_flag = |name: &str| {
+        ["help", "version"].contains(&name) || command.get_arguments().any(|flag| flag.get_long() == Some(name))
+    };
+    let respell = |word: OsString| match word.to_str().and_then(|word| word.strip_prefix('-')?.split('=').next()) {
+        Some(name) if is_flag(name) => format!("-{}", word.display()).into(),
+        _ => word,
+    };
+    T::parse_from(std::env::args_os().map(respell))
 }

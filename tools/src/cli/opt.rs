@@ -10,7 +10,8 @@ use hlo_bridge::opt::{self, Flag};
 use melior::dialect::DialectRegistry;
 
 use super::{Failure, INVALID, USAGE, output};
-use crate::load;
+use crate::load::{self, Input, booleans};
+use crate::{Context, ContextOptions};
 
 const OVERVIEW: &str = "Checks and transforms StableHLO, MHLO and CHLO programs\n";
 const VERSION: &str = concat!("hlo-opt ", env!("CARGO_PKG_VERSION"));
@@ -37,12 +38,25 @@ fn run() -> Result<(), Failure> {
     let [input, output] = [INPUT, OUTPUT]
         .map(|flag| flags.remove(flag.name).map_or_else(|| PathBuf::from("-"), |path| OsString::from_vec(path).into()));
 
-    let (name, bytes) = load::read(&input)?;
+    let source = for_mlir(Input::from_argument(&input)?)?;
     let mut result = vec![];
-    let outcome = opt::run(&registry, &Source::new(name, bytes), &mut result);
+    let outcome = opt::run(&registry, &source, &mut result);
+    if !load::is_bytecode(&result) {
+        result = String::from_utf8(result).map_or_else(|other| other.into_bytes(), |text| booleans::spell_out(text).into());
+    }
     // With --split-input-file, the parts that succeeded are still shown.
     if outcome.is_ok() || output.as_os_str() == "-" {
         output::write(&output, |sink| sink.write_all(&result))?;
     }
     outcome.map_err(|_| Failure::Status(INVALID))
+}
+
+/// The program in a form that MLIR's driver reads. The driver decides for itself about unregistered dialects.
+fn for_mlir(input: Input) -> crate::Result<Source> {
+    if let Input::Mlir(source) = input {
+        return Ok(source);
+    }
+    let context = Context::with_options(&ContextOptions::EVERYTHING);
+    let module = input.load(&context)?;
+    Ok(Source::new(&module.file, module.to_bytecode()?))
 }

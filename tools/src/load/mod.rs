@@ -1,17 +1,126 @@
 //! Reading a program, whose format is told from its content.
 
+mod arguments;
+pub mod booleans;
+mod jax;
+pub mod text;
+mod torch;
+
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use hlo_bridge::{Attr, Location, Op, OwnedOp, Reported, Source, Value};
 use hlo_runtime::{Error, Result};
+use rustc_hash::FxHashMap;
 
-/// The name in messages and the bytes of a file, or of standard input for `-`.
-pub fn read(path: &Path) -> Result<(String, Vec<u8>)> {
-    let mut bytes = vec![];
-    let (name, outcome) = match path == Path::new("-") {
-        true => ("<stdin>".into(), io::stdin().read_to_end(&mut bytes)),
-        false => (path.display().to_string(), std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))),
+use crate::{Context, Module, diagnostic, json};
+
+const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
+
+/// The names that a file gives the arguments of its functions, by their locations.
+#[derive(Debug, Default)]
+pub struct Names<'c>(pub FxHashMap<Location<'c>, String>);
+
+impl<'c> Names<'c> {
+    pub fn of(&self, argument: Value<'c>) -> Option<&str> {
+        self.0.get(&argument.location()).map(String::as_str).or_else(|| argument.location().name())
+    }
+}
+
+/// A program whose format is known.
+pub enum Input {
+    /// Text or bytecode that MLIR's own parser reads.
+    Mlir(Source),
+    Json(Source),
+    JaxExport(Source),
+    TorchExport(PathBuf),
+}
+
+/// The error for a file that the system would not let us read.
+pub fn unreadable(path: &Path, error: io::Error) -> Error {
+    Error::invalid(format!("cannot read the file: {error}")).at(path.display().to_string())
+}
+
+/// Reads one attribute, whichever way it stores booleans.
+pub fn attribute<'c>(context: hlo_bridge::Context<'c>, text: &str) -> Result<Attr<'c>, Reported> {
+    let mut bytes = text.as_bytes().to_vec();
+    text::check_depth(&bytes).map_err(|(_, message)| Location::unknown(context).error(message))?;
+    booleans::pack(&mut bytes);
+    Attr::parse(context, &String::from_utf8_lossy(&bytes)).ok_or(Reported)
+}
+
+impl Input {
+    /// Reads a file or a folder.
+    pub fn open(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            return Ok(Self::TorchExport(path.into()));
+        }
+        Self::recognize(&path.display().to_string(), std::fs::read(path).map_err(|error| unreadable(path, error))?)
+    }
+
+    /// As [`Self::open`], but `-` is standard input.
+    pub fn from_argument(path: &Path) -> Result<Self> {
+        const NAME: &str = "<stdin>";
+        if path.as_os_str() != "-" {
+            return Self::open(path);
+        }
+        let mut bytes = vec![];
+        io::stdin().read_to_end(&mut bytes).map_err(|error| unreadable(Path::new(NAME), error))?;
+        Self::recognize(NAME, bytes)
+    }
+
+    pub fn recognize(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        if is_bytecode(&bytes) {
+            return Ok(Self::Mlir(Source::new(name, bytes)));
+        }
+        if jax::is_export(&bytes) {
+            return Ok(Self::JaxExport(Source::new(name, bytes)));
+        }
+        let mut bytes = text::clean(bytes).map_err(|error| error.at(name))?;
+        if text::is_json(&bytes) {
+            return Ok(Self::Json(Source::new(name, bytes)));
+        }
+        if let Err((offset, message)) = text::check_depth(&bytes) {
+            return Err(Error::invalid(message).at(text::Lines::new(&bytes).place(name, offset)));
+        }
+        booleans::pack(&mut bytes);
+        Ok(Self::Mlir(Source::new(name, bytes)))
+    }
+
+    /// Parses and verifies the program.
+    pub fn load(self, context: &Context) -> Result<Module<'_>> {
+        match self {
+            Self::Mlir(source) => {
+                let handle = context.handle();
+                let op = diagnostic::capture(handle, source.name(), || OwnedOp::parse(handle, &source, true))?;
+                let mut module = Module::new(op, source.name());
+                if !is_bytecode(source.bytes()) {
+                    module.names = written_names(module.op(), &source);
+                }
+                Ok(module)
+            }
+            Self::Json(source) => json::read(context.handle(), &source),
+            Self::JaxExport(source) => jax::load(context, &source).map_err(|error| error.at(source.name())),
+            Self::TorchExport(folder) => {
+                torch::load(context, &folder).map_err(|error| error.at(folder.display().to_string()))
+            }
+        }
+    }
+}
+
+pub fn is_bytecode(bytes: &[u8]) -> bool {
+    bytes.starts_with(BYTECODE_MAGIC)
+}
+
+/// MLIR's parser forgets that an argument was written `%image`, but its location leads back to the word.
+fn written_names<'c>(module: Op<'c>, source: &Source) -> Names<'c> {
+    let lines = text::Lines::new(source.bytes());
+    let name = |location: Location<'c>| {
+        let position = location.position().filter(|position| position.file == source.name())?;
+        let word = source.bytes().get(lines.offset(position.line, position.column)?..)?.strip_prefix(b"%")?;
+        let letters = word.iter().take_while(|letter| letter.is_ascii_alphanumeric() || b"_$.-".contains(letter));
+        Some((location, letters.map(|&letter| char::from(letter)).collect()))
     };
-    outcome.map_err(|error| Error::invalid(format!("cannot read the file: {error}")).at(&name))?;
-    Ok((name, bytes))
+    let entries = module.children().flat_map(Op::regions).filter_map(|region| region.entry());
+    Names(entries.flat_map(|block| block.arguments()).filter_map(|argument| name(argument.location())).collect())
 }

@@ -1,0 +1,130 @@
+//! The stages from a verified module to callable code, in order.
+
+use std::cell::Cell;
+use std::path::PathBuf;
+
+use hlo_bridge::llvm::{Output, Target, Unit};
+use hlo_bridge::pass::{Pass, run_pipeline};
+use hlo_bridge::{Attr, Op, PrintOptions, Reported, Rewriter, Type};
+use itertools::Itertools;
+
+use crate::fold::{self, Budget};
+use crate::{canonicalize, codegen, convert, lower, shapes};
+
+/// The whole pipeline as a pass.
+pub static PASSES: &[Pass] = &[Pass {
+    name: "hlo-to-llvm",
+    summary: "Compile the entry function as hlo-run does, down to the LLVM dialect",
+    dialects: &["stablehlo", "chlo", "arith", "cf", "func", "linalg", "llvm", "math", "scf", "tensor"],
+    options: &["entry"],
+    run: |module, options| to_llvm(module, options.get("entry")),
+}];
+
+fn functions(module: Op<'_>) -> impl Iterator<Item = Op<'_>> {
+    module.children().filter(|op| op.name() == "func.func")
+}
+
+/// The function to run: the one of this name, or else `main`, or else the only public one.
+pub fn entry<'c>(module: Op<'c>, name: Option<&str>) -> Result<Op<'c>, Reported> {
+    let defined = functions(module).filter(|function| function.region(0).entry().is_some()).collect_vec();
+    let named = |name| defined.iter().copied().find(|function| function.symbol_name() == Some(name));
+    let is_public = |function: &Op| function.attr("sym_visibility").and_then(Attr::as_str).is_none_or(|it| it == "public");
+    let found = match name {
+        Some(name) => named(name.strip_prefix('@').unwrap_or(name)),
+        None => named("main").or_else(|| defined.iter().copied().filter(is_public).exactly_one().ok()),
+    };
+    found.ok_or_else(|| {
+        let names = defined.iter().filter_map(|function| function.symbol_name()).take(20).join(", ");
+        module.location().error(match name {
+            _ if defined.is_empty() => "the module defines no function".into(),
+            Some(name) => format!("the module defines no function `{name}`, only: {names}"),
+            None => format!("there is no `main`, nor exactly one public function; choose the entry among: {names}"),
+        })
+    })
+}
+
+/// The stages for one entry function.
+#[derive(Debug)]
+pub struct Pipeline {
+    /// The function's name.
+    pub entry: String,
+    fold: bool,
+    dump: Option<PathBuf>,
+    dumped: Cell<usize>,
+}
+
+impl Pipeline {
+    /// Without `fold`, nothing but shapes is evaluated. `dump` is a folder for the IR after each stage.
+    pub fn new(entry: Op<'_>, fold: bool, dump: Option<PathBuf>) -> Self {
+        Self { entry: entry.symbol_name().unwrap_or_default().into(), fold, dump, dumped: Cell::new(0) }
+    }
+
+    /// Leaves the entry and what it calls, in StableHLO and CHLO, with the shapes that follow from `arguments`.
+    /// Both engines start from this.
+    pub fn prepare<'c>(&self, module: Op<'c>, arguments: Option<&[Type<'c>]>) -> Result<(), Reported> {
+        self.stage(module, "input", || self.keep_reachable(module))?;
+        self.stage(module, "stablehlo", || convert::to_stablehlo(module))?;
+        self.stage(module, "shapes", || {
+            if let Some(types) = arguments {
+                shapes::refine_arguments(entry(module, Some(&self.entry))?, types)?;
+            }
+            shapes::refine(module)
+        })
+    }
+
+    /// Compiles a prepared module, which is left in pieces.
+    pub fn compile(&self, module: Op<'_>, threads: usize, profile: bool) -> Result<codegen::Executable, Reported> {
+        self.lower(module)?;
+        let (entry, dump) = (self.entry.clone(), self.dump.clone());
+        codegen::compile(module, &codegen::Options { entry, threads, profile, dump, ..Default::default() })
+    }
+
+    fn lower(&self, module: Op<'_>) -> Result<(), Reported> {
+        self.stage(module, "simplified", || {
+            if functions(module).nth(1).is_some() {
+                run_pipeline(module, "inline{default-pipeline=''}")?;
+            }
+            if self.fold {
+                let settings = canonicalize::Settings { fold: true, fast_math: false };
+                fold::with_budget(module, Budget::COMPILE, || canonicalize::simplify(module, settings))?;
+            }
+            run_pipeline(module, "cse")
+        })?;
+        self.stage(module, "linalg", || lower::to_linalg(module, true))
+    }
+
+    /// Other functions may hold what cannot run, and would take time to compile.
+    fn keep_reachable(&self, module: Op<'_>) -> Result<(), Reported> {
+        let rewriter = Rewriter::new(module.context());
+        for function in functions(module) {
+            let visibility = if function.symbol_name() == Some(&self.entry) { "public" } else { "private" };
+            rewriter.set_attr(function, "sym_visibility", Attr::string(module.context(), visibility));
+        }
+        if functions(module).nth(1).is_some() { run_pipeline(module, "symbol-dce") } else { Ok(()) }
+    }
+
+    fn stage(&self, module: Op<'_>, name: &str, work: impl FnOnce() -> Result<(), Reported>) -> Result<(), Reported> {
+        work()?;
+        let Some(folder) = &self.dump else { return Ok(()) };
+        let path = folder.join(format!("{}-{name}.mlir", self.dumped.replace(self.dumped.get() + 1)));
+        let written = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, module.text(PrintOptions::default())));
+        written.map_err(|error| module.location().error(format_args!("cannot write {}: {error}", path.display())))
+    }
+}
+
+fn to_llvm(module: Op<'_>, name: Option<&str>) -> Result<(), Reported> {
+    let pipeline = Pipeline::new(entry(module, name)?, true, None);
+    pipeline.prepare(module, None)?;
+    pipeline.lower(module)?;
+    codegen::to_llvm(module)
+}
+
+/// The text of LLVM IR for a module, which is compiled first unless it is in the LLVM dialect.
+pub fn to_llvm_ir(module: Op<'_>, entry: Option<&str>) -> Result<Vec<u8>, Reported> {
+    let module = module.to_owned_op();
+    if functions(module.op()).next().is_some() {
+        to_llvm(module.op(), entry)?;
+    }
+    let text = Unit::translate(module.op())?.emit(&Target::host(), "verify", false, Output::Ir);
+    text.map_err(|message| module.location().error(message))
+}

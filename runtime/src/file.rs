@@ -1,0 +1,23 @@
+//! Files as the storage of tensors.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::SharedBytes;
+
+/// The content of a file, mapped into memory if it can be. The file must not be changed in place while that is in use.
+pub fn map(path: &Path) -> io::Result<SharedBytes> {
+    let mut file = File::open(path)?;
+    // SAFETY: the map is private and read-only. Another process that rewrites the file is beyond any reader's control,
+    // and the tools replace files by renaming, which leaves a map intact.
+    match unsafe { memmap2::MmapOptions::new().map_copy_read_only(&file) } {
+        Ok(map) if !map.is_empty() => Ok(Arc::new(map)),
+        _ => {
+            let mut bytes = vec![];
+            file.read_to_end(&mut bytes)?;
+            Ok(Arc::new(bytes))
+        }
+    }
+}

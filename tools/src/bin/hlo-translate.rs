@@ -1,0 +1,5 @@
+//! Converts a program to another format.
+
+fn main() -> std::process::ExitCode {
+    hlo::cli::translate::main()
+}

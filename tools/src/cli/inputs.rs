@@ -1,0 +1,171 @@
+//! Binding the values on `hlo-run`'s command line to a function's inputs or outputs.
+
+use std::path::Path;
+
+use hlo_runtime::{ElementType, Error, Result, Tensor, bail, ensure};
+use itertools::Itertools;
+use serde::Deserialize;
+
+use crate::diagnostic::excerpt;
+use crate::load::unreadable;
+use crate::{Context, TensorFile, TensorSpec, json};
+
+/// The values that have been given for a list of specs.
+pub struct Binding<'a> {
+    context: &'a Context,
+    /// `--input` or `--expect`, for messages.
+    flag: &'static str,
+    specs: &'a [TensorSpec],
+    values: Vec<Option<Tensor>>,
+}
+
+/// Where one value comes from.
+enum Source<'a> {
+    Literal(&'a str),
+    Entry(TensorFile, String),
+    /// Several tensors, or one that has a name.
+    Archive(TensorFile),
+    Raw(&'a Path),
+}
+
+/// Reads the inputs of `hlo-translate --mlir-to-tensor-spec`, a list of specs, or one.
+pub fn read_specs(path: &Path) -> Result<Vec<TensorSpec>> {
+    #[derive(Deserialize)]
+    struct Signature {
+        inputs: Vec<TensorSpec>,
+    }
+    match json::read_file::<serde_json::Value>(path)? {
+        list if list.is_array() => json::read_file(path),
+        object if object.get("inputs").is_some() => Ok(json::read_file::<Signature>(path)?.inputs),
+        _ => Ok(vec![json::read_file(path)?]),
+    }
+}
+
+/// The words of a name, so that `params['layer'][0].w`, `params/layer/0/w` and `params.layer.0.w` are the same.
+fn words(name: &str) -> Vec<&str> {
+    name.split(['[', ']', '\'', '"', '.', '/']).filter(|word| !word.is_empty()).collect()
+}
+
+/// The position in `arr_3`, as `numpy.savez` names arrays that have no name, or in `3`.
+fn position_in(name: &str) -> Option<usize> {
+    name.strip_prefix("arr_").unwrap_or(name).parse().ok()
+}
+
+impl<'a> Binding<'a> {
+    /// Binds named values first, then the others in order. With `raw`, files are buffers that those specs describe.
+    pub fn bind(
+        context: &'a Context,
+        flag: &'static str,
+        specs: &'a [TensorSpec],
+        arguments: &[String],
+        raw: Option<&[TensorSpec]>,
+    ) -> Result<Vec<Option<Tensor>>> {
+        let mut binding = Self { context, flag, specs, values: vec![None; specs.len()] };
+        let mut unnamed = vec![];
+        for argument in arguments {
+            let (port, value) = binding.split_name(argument)?;
+            match (port, Source::open(value, raw.is_some())?) {
+                (Some(port), source) => binding.set(port, &source, raw)?,
+                (None, Source::Archive(file)) if binding.set_by_name(&file)? => {}
+                (None, source) => unnamed.push(source),
+            }
+        }
+        for source in unnamed {
+            match &source {
+                Source::Archive(file) if file.names().len() != 1 => binding.set_in_order(file)?,
+                source => binding.set(binding.next()?, source, raw)?,
+            }
+        }
+        Ok(binding.values)
+    }
+
+    fn names(&self) -> String {
+        excerpt(&self.specs.iter().map(|spec| &spec.name).join(", "))
+    }
+
+    fn split_name<'t>(&self, argument: &'t str) -> Result<(Option<usize>, &'t str)> {
+        let is_plain = Source::is_literal(argument) || Path::new(argument).exists();
+        let Some((name, value)) = argument.split_once('=').filter(|_| !is_plain) else { return Ok((None, argument)) };
+        let matching = |spec: &TensorSpec| words(&spec.name) == words(name.trim_start_matches('%'));
+        match self.specs.iter().positions(matching).exactly_one() {
+            Ok(port) => Ok((Some(port), value)),
+            Err(_) => bail!("{} names `{name}`, which is not exactly one of: {}", self.flag, self.names()),
+        }
+    }
+
+    fn next(&self) -> Result<usize> {
+        let surplus = || format!("{} gives more values than the {} that the function has", self.flag, self.specs.len());
+        self.values.iter().position(Option::is_none).ok_or_else(|| Error::invalid(surplus()))
+    }
+
+    fn store(&mut self, port: usize, read: impl FnOnce(Option<ElementType>) -> Result<Tensor>) -> Result<()> {
+        ensure!(self.values[port].is_none(), "{} gives `{}` twice", self.flag, self.specs[port].name);
+        self.values[port] = Some(read(Some(self.specs[port].element))?);
+        Ok(())
+    }
+
+    fn set(&mut self, port: usize, source: &Source<'_>, raw: Option<&[TensorSpec]>) -> Result<()> {
+        let (context, flag, name) = (self.context, self.flag, &self.specs[port].name);
+        self.store(port, |element| match source {
+            Source::Literal(text) => context.parse_tensor(text).map_err(|error| error.at(flag)),
+            Source::Entry(file, name) => file.get(name, element),
+            Source::Archive(file) => file.only(element),
+            Source::Raw(path) => {
+                let specs = raw.unwrap_or_default();
+                let spec = specs.iter().find(|spec| spec.name == *name).or(specs.get(port));
+                let spec = spec.ok_or_else(|| Error::invalid(format!("--input-spec has nothing for `{name}`")))?;
+                let buffer = std::fs::read(path).map_err(|error| unreadable(path, error))?;
+                spec.read(&buffer).map_err(|error| error.at(path.display().to_string()))
+            }
+        })
+    }
+
+    /// Binds the tensors whose names match, and tells whether any did. The first word of a spec's name may be left out,
+    /// since it is the Python parameter that held the weights.
+    fn set_by_name(&mut self, file: &TensorFile) -> Result<bool> {
+        let keys = file.names().map(|name| (words(name), name)).into_group_map();
+        let mut taken = std::collections::HashMap::new();
+        for (port, spec) in self.specs.iter().enumerate() {
+            let path = words(&spec.name);
+            let tail = path.get(1..).filter(|tail| !tail.is_empty() && position_in(&tail.concat()).is_none());
+            let Some(found) = keys.get(&path).or_else(|| keys.get(tail?)) else { continue };
+            let [key] = found[..] else { bail!("`{}` could be any of {}", spec.name, found.join(", ")) };
+            if let Some(other) = taken.insert(key, &spec.name) {
+                bail!("the tensor `{key}` could be `{other}` or `{}`; write {} NAME=FILE#KEY", spec.name, self.flag);
+            }
+            self.store(port, |element| file.get(key, element))?;
+        }
+        Ok(!taken.is_empty())
+    }
+
+    fn set_in_order(&mut self, file: &TensorFile) -> Result<()> {
+        ensure!(
+            file.names().all(|name| position_in(name).is_some()),
+            "no name in the file is one of {}. It has {}. Pick each with {} FILE#KEY",
+            self.names(),
+            file.summary(),
+            self.flag
+        );
+        let mut names = file.names().sorted_by_key(|name| position_in(name));
+        names.try_for_each(|name| self.store(self.next()?, |element| file.get(name, element)))
+    }
+}
+
+impl<'a> Source<'a> {
+    fn is_literal(value: &str) -> bool {
+        ["dense", "sparse"].iter().any(|word| value.trim_start().strip_prefix(word).is_some_and(|rest| rest.starts_with('<')))
+    }
+
+    fn open(value: &'a str, is_raw: bool) -> Result<Self> {
+        let path = Path::new(value);
+        Ok(match value.rsplit_once('#').filter(|_| !path.exists()) {
+            _ if Self::is_literal(value) => Self::Literal(value),
+            _ if is_raw => Self::Raw(path),
+            Some((path, key)) => Self::Entry(TensorFile::open(path)?, key.into()),
+            None if !path.exists() && (value.starts_with('[') || value.parse::<f64>().is_ok()) => {
+                bail!("`{}` is no file; write a literal as in `dense<[1, 2]> : tensor<2xi32>`", excerpt(value))
+            }
+            None => Self::Archive(TensorFile::open(path)?),
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! `hlo-run`: compiles or interprets a program, and calls it.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::{Parser, ValueEnum, value_parser};
+use hlo_runtime::{Error, Result, Tensor, TensorRef, random};
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::inputs::{Binding, read_specs};
+use super::{Failure, expect, output};
+use crate::load::Input;
+use crate::{CompileOptions, Context, ContextOptions, TensorFile, TensorSpec};
+
+/// Runs a StableHLO, MHLO or CHLO program, and prints each result.
+#[derive(Parser)]
+#[command(name = "hlo-run", version, args_override_self = true)]
+struct Arguments {
+    /// MLIR text or bytecode, JSON, a portable artifact, a jax.export file or a PyTorch/XLA folder
+    #[arg(default_value = "-")]
+    program: PathBuf,
+    /// The function to run [default: main, or the only public one]
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+
+    /// The next argument: a literal such as 'dense<[1, 2]> : tensor<2xi32>', a .npy, .npz or safetensors file, or
+    /// FILE#KEY. NAME=VALUE sets an argument by name, and so does an archive whose keys are the names
+    #[arg(long, value_name = "VALUE", help_heading = "Inputs")]
+    input: Vec<String>,
+    /// Read the --input files as raw buffers, which the tensor specs in this JSON file describe
+    #[arg(long, value_name = "FILE", help_heading = "Inputs")]
+    input_spec: Option<PathBuf>,
+    /// Fill the arguments that are not given
+    #[arg(long, value_name = "SEED", help_heading = "Inputs")]
+    random_inputs: Option<u64>,
+
+    /// Write the results to this file; as tensors if it ends in .npz or .safetensors
+    #[arg(short, value_name = "FILE", default_value = "-", help_heading = "Results")]
+    output: PathBuf,
+    /// Write 0.npy, 1.npy, … to this folder instead
+    #[arg(long, value_name = "DIR", conflicts_with = "output", help_heading = "Results")]
+    output_dir: Option<PathBuf>,
+    /// How to print each result
+    #[arg(long, value_enum, default_value_t, help_heading = "Results")]
+    print: Print,
+    /// The next result must match this value, which is written as for --input
+    #[arg(long, value_name = "VALUE", help_heading = "Results")]
+    expect: Vec<String>,
+    /// Floats match within T × max(1, |expected|)
+    #[arg(long, value_name = "T", default_value_t = 1e-4, value_parser = tolerance, help_heading = "Results")]
+    tolerance: f64,
+
+    /// What runs the program
+    #[arg(long, value_enum, default_value_t, help_heading = "Execution")]
+    engine: Engine,
+    /// Evaluate nothing at compile time but shapes
+    #[arg(long, help_heading = "Execution")]
+    no_fold: bool,
+    /// Compile `?` dimensions as such, instead of giving them the inputs' sizes
+    #[arg(long, help_heading = "Execution")]
+    no_specialize: bool,
+    /// The number of threads [default: all cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..), help_heading = "Execution")]
+    threads: Option<u16>,
+    /// Accept attributes and unused ops of unknown dialects
+    #[arg(long, help_heading = "Execution")]
+    allow_unregistered_dialect: bool,
+
+    /// Call the function N times
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..), help_heading = "Timing")]
+    repeat: u32,
+    /// Write the time to compile and the time of each call as JSON
+    #[arg(long, value_name = "FILE", help_heading = "Timing")]
+    stats: Option<PathBuf>,
+    /// Print the time of each compiled kernel to standard error
+    #[arg(long, help_heading = "Timing")]
+    profile: bool,
+    /// Write the IR after each stage to this folder
+    #[arg(long, value_name = "DIR", help_heading = "Timing")]
+    dump_ir: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Engine {
+    /// Native code
+    #[default]
+    Jit,
+    /// The reference evaluator
+    Interpreter,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Print {
+    /// An MLIR literal that reads back exactly
+    #[default]
+    Literal,
+    /// The elements joined by commas
+    Values,
+    /// Only the type
+    Type,
+}
+
+#[derive(Default, Serialize)]
+struct Stats {
+    compile_ms: f64,
+    run_ms: Vec<f64>,
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&value| value >= 0.0).ok_or("a tolerance is a number that is not negative")
+}
+
+/// Runs the tool on the process's arguments.
+pub fn main() -> ExitCode {
+    super::launch(run)
+}
+
+fn timed<T>(milliseconds: &mut f64, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let outcome = work();
+    *milliseconds += start.elapsed().as_secs_f64() * 1e3;
+    outcome
+}
+
+fn run() -> Result<(), Failure> {
+    let arguments: Arguments = super::parse_arguments();
+    if arguments.profile && arguments.engine != Engine::Jit {
+        super::report("error: --profile times compiled kernels, so it needs --engine jit");
+        return Err(Failure::Status(super::USAGE));
+    }
+    let mut stats = Stats::default();
+    let accepted = ContextOptions { allow_unregistered_dialects: arguments.allow_unregistered_dialect, all_dialects: false };
+    let context = timed(&mut stats.compile_ms, || Context::with_options(&accepted));
+    let module = timed(&mut stats.compile_ms, || Input::from_argument(&arguments.program)?.load(&context))?;
+    let located = |error: Error| error.at(&module.file);
+
+    let signature = module.signature(arguments.entry.as_deref())?;
+    let inputs = arguments.inputs(&context, &signature.inputs).map_err(located)?;
+    let expected = Binding::bind(&context, "--expect", &signature.outputs, &arguments.expect, None).map_err(located)?;
+    let options = arguments.options(&inputs);
+    let inputs = inputs.iter().map(Tensor::view).collect_vec();
+    let results = match arguments.engine {
+        Engine::Jit => {
+            let executable = timed(&mut stats.compile_ms, || module.compile_with(&options))?;
+            arguments.repeat(&mut stats, || executable.call(&inputs))
+        }
+        Engine::Interpreter => {
+            let interpreter = timed(&mut stats.compile_ms, || module.interpreter(&options))?;
+            arguments.repeat(&mut stats, || interpreter.call(&inputs))
+        }
+    };
+    let results = results.map_err(located)?;
+
+    for ((spec, actual), expected) in signature.outputs.iter().zip(&results).zip(&expected) {
+        let Some(expected) = expected else { continue };
+        expect::compare(spec, actual.view(), expected.view(), arguments.tolerance).map_err(located)?;
+    }
+    arguments.write(&signature.outputs, &results)?;
+    if let Some(path) = &arguments.stats {
+        output::write(path, |sink| serde_json::to_writer(&mut *sink, &stats).map(|()| writeln!(sink))?)?;
+    }
+    Ok(())
+}
+
+impl Arguments {
+    fn inputs(&self, context: &Context, specs: &[TensorSpec]) -> Result<Vec<Tensor>> {
+        let raw = self.input_spec.as_deref().map(read_specs).transpose()?;
+        let given = Binding::bind(context, "--input", specs, &self.input, raw.as_deref())?;
+        let fill = |spec: &TensorSpec| {
+            let advice = match (self.random_inputs, spec.static_type()) {
+                (Some(seed), Some(ty)) => return random::input(seed, spec.port, ty),
+                (_, None) => "pass --input, from which its sizes follow",
+                (None, _) => "pass --input or --random-inputs",
+            };
+            Err(Error::invalid(format!("input {} (`{}`), a {spec}, has no value; {advice}", spec.port, spec.name)))
+        };
+        given.into_iter().zip(specs).map(|(value, spec)| value.map_or_else(|| fill(spec), Ok)).collect()
+    }
+
+    fn options(&self, inputs: &[Tensor]) -> CompileOptions {
+        let mut options = CompileOptions::default();
+        options.entry = self.entry.clone();
+        options.input_types = (!self.no_specialize).then(|| inputs.iter().map(|input| input.ty().clone()).collect());
+        options.fold = !self.no_fold;
+        options.threads = self.threads.map_or(0, usize::from);
+        options.profile = self.profile;
+        options.dump_ir = self.dump_ir.clone();
+        options
+    }
+
+    fn repeat(&self, stats: &mut Stats, call: impl Fn() -> Result<Vec<Tensor>>) -> Result<Vec<Tensor>> {
+        let mut results = vec![];
+        for _ in 0..self.repeat {
+            // Freed first, so that many calls need no more memory than one.
+            results.clear();
+            results = timed(stats.run_ms.push_mut(0.0), &call)?;
+        }
+        Ok(results)
+    }
+
+    fn write(&self, specs: &[TensorSpec], results: &[Tensor]) -> Result<()> {
+        if let Some(folder) = &self.output_dir {
+            return write_folder(folder, results);
+        }
+        let are_unique = specs.iter().map(|spec| &spec.name).all_unique();
+        let keys = specs.iter().map(|spec| if are_unique { spec.name.clone() } else { spec.port.to_string() }).collect_vec();
+        let named: Vec<(&str, TensorRef)> = keys.iter().map(String::as_str).zip(results.iter().map(Tensor::view)).collect();
+        output::write(&self.output, |sink| match (self.output.extension().and_then(|end| end.to_str()), results) {
+            (Some("npz"), _) => TensorFile::write_npz(sink, &named),
+            (Some("safetensors"), _) => TensorFile::write_safetensors(sink, &named),
+            (Some("npy"), [result]) => TensorFile::write_npy(sink, result.view()),
+            (Some("npy"), _) => Err(std::io::Error::other(format!("{} results need .npz or --output-dir", results.len()))),
+            _ => results.iter().try_for_each(|result| match self.print {
+                Print::Literal => writeln!(sink, "{result}"),
+                Print::Values => writeln!(sink, "{}", TensorSpec::join_values(result.view())),
+                Print::Type => writeln!(sink, "{}", result.ty()),
+            }),
+        })
+    }
+}
+
+fn write_folder(folder: &Path, results: &[Tensor]) -> Result<()> {
+    std::fs::create_dir_all(folder)
+        .map_err(|error| Error::invalid(format!("cannot create the folder: {error}")).at(folder.display().to_string()))?;
+    results.iter().enumerate().try_for_each(|(port, result)| {
+        output::write(&folder.join(format!("{port}.npy")), |sink| TensorFile::write_npy(sink, result.view()))
+    })
+}

@@ -1,0 +1,99 @@
+//! `hlo-translate`: reads a program in any format, and writes it in the one that a flag names.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser};
+use hlo_bridge::PrintOptions;
+use hlo_passes::pipeline;
+use hlo_runtime::{Error, Result};
+
+use super::{Failure, output};
+use crate::load::Input;
+use crate::{Context, ContextOptions, Module, graph, json};
+
+/// Converts a StableHLO, MHLO or CHLO program to another format.
+#[derive(Parser)]
+#[command(name = "hlo-translate", version)]
+struct Arguments {
+    /// MLIR text or bytecode, JSON, a portable artifact, a jax.export file or a PyTorch/XLA folder
+    #[arg(default_value = "-")]
+    program: PathBuf,
+    /// The output file, replaced only on success
+    #[arg(short, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+    /// The function to describe or compile [default: main, or the only public one]
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Accept ops, types and attributes of unknown dialects
+    #[arg(long)]
+    allow_unregistered_dialect: bool,
+    /// Print MLIR in the generic form
+    #[arg(long)]
+    mlir_print_op_generic: bool,
+    /// Print MLIR with locations
+    #[arg(long)]
+    mlir_print_debuginfo: bool,
+    #[command(flatten, next_help_heading = "Translations")]
+    translation: Translation,
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+struct Translation {
+    /// Write MLIR text
+    #[arg(long)]
+    json_to_mlir: bool,
+    /// Write MLIR text, usually from a portable artifact or an export
+    #[arg(long)]
+    deserialize: bool,
+    /// Write JSON
+    #[arg(long)]
+    mlir_to_json: bool,
+    /// Write the inputs and outputs as LLVM's tensor specs
+    #[arg(long)]
+    mlir_to_tensor_spec: bool,
+    /// Write a graph for Graphviz
+    #[arg(long)]
+    mlir_to_dot: bool,
+    /// Write a graph for Model Explorer
+    #[arg(long)]
+    mlir_to_model_explorer: bool,
+    /// Write LLVM IR, compiling the program first unless it is in the LLVM dialect
+    #[arg(long)]
+    mlir_to_llvmir: bool,
+}
+
+/// Runs the tool on the process's arguments.
+pub fn main() -> ExitCode {
+    super::launch(run)
+}
+
+fn run() -> Result<(), Failure> {
+    let arguments: Arguments = super::parse_arguments();
+    let allow_unregistered_dialects = arguments.allow_unregistered_dialect;
+    let context = Context::with_options(&ContextOptions { all_dialects: true, allow_unregistered_dialects });
+    let input = Input::from_argument(&arguments.program)?;
+    if let Input::Mlir(source) = &input
+        && source.bytes().trim_ascii().is_empty()
+    {
+        return Err(Error::invalid("the input is empty").at(source.name()).into());
+    }
+    let translated = arguments.translate(&input.load(&context)?)?;
+    Ok(output::write(&arguments.output, |sink| sink.write_all(&translated))?)
+}
+
+impl Arguments {
+    fn translate(&self, module: &Module<'_>) -> Result<Vec<u8>> {
+        let entry = self.entry.as_deref();
+        let text = match self.translation {
+            Translation { mlir_to_json: true, .. } => module.to_json(),
+            Translation { mlir_to_tensor_spec: true, .. } => json::pretty(&module.signature(entry)?),
+            Translation { mlir_to_dot: true, .. } => graph::dot(module.op(), &module.names),
+            Translation { mlir_to_model_explorer: true, .. } => graph::model_explorer(module.op(), &module.names),
+            Translation { mlir_to_llvmir: true, .. } => return module.capture(|| pipeline::to_llvm_ir(module.op(), entry)),
+            _ => module.text(PrintOptions { generic: self.mlir_print_op_generic, locations: self.mlir_print_debuginfo }),
+        };
+        Ok(text.into())
+    }
+}

@@ -1,0 +1,111 @@
+//! Where programs are loaded and built.
+
+use std::path::Path;
+
+use hlo_bridge::dialect::Upstream;
+use hlo_bridge::{InsertionPoint, Location, OwnedOp, Rewriter, Type, Value};
+use hlo_dialect::{Builder, Flavor};
+use hlo_passes::constant;
+use hlo_runtime::{ElementType, Error, Result, Tensor};
+use melior::dialect::DialectRegistry;
+
+use crate::diagnostic::{excerpt, first_error};
+use crate::load::{self, Input};
+use crate::Module;
+
+/// What a [`Context`] accepts.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ContextOptions {
+    /// Know every dialect of upstream MLIR, not just those that compiling needs. This takes a few milliseconds.
+    pub all_dialects: bool,
+    /// Accept ops, types and attributes of unknown dialects.
+    pub allow_unregistered_dialects: bool,
+}
+
+impl ContextOptions {
+    pub(crate) const EVERYTHING: Self = Self { all_dialects: true, allow_unregistered_dialects: true };
+}
+
+/// Owns the types and attributes of modules. Its memory only grows, so use a new one for unrelated programs.
+#[derive(Debug)]
+pub struct Context(melior::Context);
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Context {
+    /// A context that knows StableHLO, MHLO, CHLO and the dialects that they lower to.
+    pub fn new() -> Self {
+        Self::with_options(&ContextOptions::default())
+    }
+
+    /// A context that accepts what `options` say.
+    pub fn with_options(options: &ContextOptions) -> Self {
+        use Upstream::*;
+        let registry = DialectRegistry::new();
+        hlo_passes::register_dialects(&registry);
+        if options.all_dialects {
+            melior::utility::register_all_dialects(&registry);
+        }
+        for dialect in [Arith, ControlFlow, Func, Linalg, Llvm, Math, Quant, Scf, Shape, Tensor] {
+            dialect.register(&registry);
+        }
+        let context = melior::Context::new_with_registry(&registry, false);
+        context.set_allow_unregistered_dialects(options.allow_unregistered_dialects);
+        Self(context)
+    }
+
+    /// The same context, for building or inspecting IR with melior.
+    pub fn as_melior(&self) -> &melior::Context {
+        &self.0
+    }
+
+    pub(crate) fn handle(&self) -> hlo_bridge::Context<'_> {
+        (&self.0).into()
+    }
+
+    /// Reads and verifies the program in a file, or in a folder saved by PyTorch/XLA. See [`Self::parse`].
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Module<'_>> {
+        Input::open(path.as_ref())?.load(self)
+    }
+
+    /// Reads and verifies a program: MLIR text or bytecode, JSON, a portable artifact or a serialised `jax.export`.
+    /// The format is told from the content. Errors call the input `name`.
+    pub fn parse(&self, name: &str, content: impl Into<Vec<u8>>) -> Result<Module<'_>> {
+        Input::recognize(name, content.into())?.load(self)
+    }
+
+    /// Reads a literal such as `dense<[1, 2]> : tensor<2xi32>`.
+    pub fn parse_tensor(&self, literal: &str) -> Result<Tensor> {
+        let attr = first_error(self.handle(), || load::attribute(self.handle(), literal))
+            .map_err(|error| Error::invalid(format!("in `{}`: {}", excerpt(literal), error.message)))?;
+        constant::to_tensor(attr)
+    }
+
+    /// The type of tensors of `element` with this shape, in which a size may be [`crate::ir::DYNAMIC`].
+    pub fn tensor_type(&self, element: ElementType, shape: &[i64]) -> Type<'_> {
+        Type::tensor(shape, constant::mlir_type(self.handle(), element))
+    }
+
+    /// Builds a module with one function, whose results are the values that `body` returns.
+    pub fn build<'c, const N: usize, Results: AsRef<[Value<'c>]>>(
+        &'c self,
+        name: &str,
+        inputs: [Type<'c>; N],
+        body: impl FnOnce(&Builder<'c>, [Value<'c>; N]) -> hlo_dialect::Result<Results>,
+    ) -> Result<Module<'c>> {
+        let context = self.handle();
+        let module = OwnedOp::module(Location::unknown(context));
+        let rewriter = Rewriter::new(context);
+        rewriter.set_insertion_point(InsertionPoint::start(module.region(0).block()));
+        context.load_dialect(Flavor::Stablehlo.name());
+        let function = Builder::new(&rewriter, Flavor::Stablehlo)
+            .function(name, &inputs, |b, arguments| Ok(body(b, std::array::from_fn(|at| arguments[at]))?.as_ref().into()));
+        function.map_err(|error| Error::invalid(error.to_string()))?;
+        Module::new(module, "<built>").verified()
+    }
+}

@@ -1,0 +1,57 @@
+//! Programs in JSON: the dumps of Netron's first MLIR reader, extended so that they lose nothing.
+//! `docs/program.schema.json` is the schema.
+
+mod attribute;
+mod document;
+mod path;
+mod read;
+mod scope;
+mod write;
+
+use std::path::Path;
+
+use hlo_runtime::{Error, Result};
+pub use read::read;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+pub use write::write;
+
+use crate::load::text::{self, Lines};
+use crate::load::unreadable;
+
+/// A fault at an offset of a JSON text.
+type Fault = (usize, String);
+
+/// An error with the line, column and path of the fault.
+fn locate(file: &str, json: &[u8], (offset, message): Fault) -> Error {
+    let path = path::at(json, offset);
+    let message = if path.is_empty() { message } else { format!("{path}: {message}") };
+    Error::invalid(message).at(Lines::new(json).place(file, offset))
+}
+
+fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, Fault> {
+    text::check_depth(json)?;
+    let not_utf8 = |error: std::str::Utf8Error| (error.valid_up_to(), "the text is not UTF-8; save it as such".into());
+    let mut parser = serde_json::Deserializer::from_str(str::from_utf8(json).map_err(not_utf8)?);
+    parser.disable_recursion_limit();
+    T::deserialize(&mut parser).and_then(|value| parser.end().map(|()| value)).map_err(|error| {
+        let offset = Lines::new(json).offset(error.line() as u32, error.column() as u32).unwrap_or(0);
+        let message = error.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+        let advice = if error.is_eof() { "; the file is cut short" } else { "" };
+        (offset.min(json.len()), crate::diagnostic::shorten(message, 300) + advice)
+    })
+}
+
+/// Reads a JSON file that is no program.
+pub fn read_file<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let name = path.display().to_string();
+    let json = std::fs::read(path).map_err(|error| unreadable(path, error))?;
+    let json = text::clean(json).map_err(|error| error.at(&name))?;
+    parse(&json).map_err(|fault| locate(&name, &json, fault))
+}
+
+/// Indented JSON with a final line break.
+pub fn pretty(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("every key is a string") + "\n"
+}

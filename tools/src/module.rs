@@ -1,0 +1,130 @@
+//! A verified program.
+
+use std::fmt;
+
+use hlo_bridge::{Op, OwnedOp, PrintOptions, Reported, pass};
+use hlo_passes::pipeline::{self, Pipeline};
+use hlo_runtime::{Error, Result, Tensor, ensure};
+
+use crate::load::{Names, booleans};
+use crate::signature::Convention;
+use crate::{CompileOptions, Executable, Interpreter, Signature, diagnostic, json};
+
+/// A verified program. It displays as MLIR text; with `{:#}`, in the generic form.
+#[derive(Debug)]
+pub struct Module<'c> {
+    op: OwnedOp<'c>,
+    /// The input's name in messages.
+    pub(crate) file: String,
+    pub(crate) names: Names<'c>,
+    /// Values of the last arguments of the default entry function.
+    pub(crate) weights: Vec<Tensor>,
+}
+
+impl<'c> Module<'c> {
+    pub(crate) fn new(op: OwnedOp<'c>, file: &str) -> Self {
+        Self { op, file: file.into(), names: Names::default(), weights: vec![] }
+    }
+
+    pub(crate) fn verified(self) -> Result<Self> {
+        self.capture(|| self.op.verify())?;
+        Ok(self)
+    }
+
+    pub(crate) fn capture<T>(&self, work: impl FnOnce() -> Result<T, Reported>) -> Result<T> {
+        diagnostic::capture(self.op.context(), &self.file, work)
+    }
+
+    /// Takes over and verifies a module that was built in [`crate::Context::as_melior`].
+    pub fn from_melior(module: melior::ir::Module<'c>) -> Result<Self> {
+        Self::new(module.into(), "<melior>").verified()
+    }
+
+    /// Hands the module over to melior.
+    pub fn into_melior(self) -> melior::ir::Module<'c> {
+        self.op.into_melior().expect("the op is a module")
+    }
+
+    /// The `builtin.module` op, for reading. No handle into it may be used once the module is changed or dropped.
+    pub fn op(&self) -> Op<'c> {
+        self.op.op()
+    }
+
+    /// Runs passes, written as in `inline,canonicalize,stablehlo-refine-shapes`. On an error the module is unchanged.
+    pub fn run_passes(&mut self, passes: &str) -> Result<()> {
+        hlo_passes::register_passes();
+        let copy = self.op.to_owned_op();
+        self.capture(|| pass::run_pipeline(copy.op(), passes).and_then(|()| copy.verify()))?;
+        self.op = copy;
+        Ok(())
+    }
+
+    /// What a function takes and gives. By default it is `main`, or else the only public function.
+    pub fn signature(&self, function: Option<&str>) -> Result<Signature> {
+        Ok(self.entry(function)?.1.signature)
+    }
+
+    /// The program in JSON, which [`crate::Context::parse`] reads back.
+    pub fn to_json(&self) -> String {
+        json::write(self.op())
+    }
+
+    /// The program in MLIR's bytecode. Only portable artifacts are stable across versions.
+    pub fn to_bytecode(&self) -> Result<Vec<u8>> {
+        self.capture(|| self.op.bytecode(concat!("hlo ", env!("CARGO_PKG_VERSION")), None))
+    }
+
+    /// Compiles with the default options.
+    pub fn compile(&self) -> Result<Executable> {
+        self.compile_with(&CompileOptions::default())
+    }
+
+    /// Compiles a function to native code for this machine.
+    pub fn compile_with(&self, options: &CompileOptions) -> Result<Executable> {
+        let (module, pipeline, convention) = self.prepare(options)?;
+        let host = options.host();
+        let code = self.capture(|| pipeline.compile(module.op(), host.threads.count(), options.profile))?;
+        Ok(Executable { code, convention, host })
+    }
+
+    /// Readies a function for the reference evaluator, which shares no arithmetic with compiled code.
+    pub fn interpreter(&self, options: &CompileOptions) -> Result<Interpreter<'c>> {
+        let (module, pipeline, convention) = self.prepare(options)?;
+        let function = self.capture(|| pipeline::entry(module.op(), Some(&pipeline.entry)))?;
+        Ok(Interpreter { function, _module: module, convention, host: options.host() })
+    }
+
+    fn entry(&self, name: Option<&str>) -> Result<(Op<'c>, Convention)> {
+        let function = self.capture(|| pipeline::entry(self.op(), name))?;
+        let has_weights = !self.weights.is_empty() && self.capture(|| pipeline::entry(self.op(), None)) == Ok(function);
+        let convention = Convention::of(function, &self.names, if has_weights { &self.weights } else { &[] });
+        Ok((function, convention.map_err(|error| self.at(function, error))?))
+    }
+
+    fn at(&self, op: Op<'c>, error: Error) -> Error {
+        error.at(op.location().position().map_or_else(|| self.file.clone(), |position| position.to_string()))
+    }
+
+    /// A copy of the program in StableHLO, specialised as the options say.
+    fn prepare(&self, options: &CompileOptions) -> Result<(OwnedOp<'c>, Pipeline, Convention)> {
+        const MOST_THREADS: usize = 4096;
+        ensure!(options.threads <= MOST_THREADS, "{} threads are more than the limit of {MOST_THREADS}", options.threads);
+        let (function, mut convention) = self.entry(options.entry.as_deref())?;
+        let types = options.input_types.as_ref().map(|types| convention.specialize(function, types));
+        let types = types.transpose().map_err(|error| self.at(function, error))?;
+        let pipeline = Pipeline::new(function, options.fold, options.dump_ir.clone());
+        let module = self.op.to_owned_op();
+        self.capture(|| pipeline.prepare(module.op(), types.as_deref()))?;
+        Ok((module, pipeline, convention))
+    }
+
+    pub(crate) fn text(&self, options: PrintOptions) -> String {
+        booleans::spell_out(self.op.text(options))
+    }
+}
+
+impl fmt::Display for Module<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text(PrintOptions { generic: f.alternate(), locations: false }))
+    }
+}
