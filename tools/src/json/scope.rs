@@ -40,7 +40,9 @@ impl<'a, 'c> Scopes<'a, 'c> {
     }
 
     pub fn leave(&mut self, mark: usize) {
-        self.order.drain(mark..).for_each(|name| drop(self.values.remove(&name)));
+        for name in self.order.drain(mark..) {
+            self.values.remove(&name);
+        }
     }
 
     pub fn define(&mut self, name: Cow<'a, str>, value: Value<'c>, rewriter: &Rewriter<'c>) -> Result<(), String> {
