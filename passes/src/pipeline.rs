@@ -68,7 +68,9 @@ impl Pipeline {
             if let Some(types) = arguments {
                 shapes::refine_arguments(entry(module, Some(&self.entry))?, types)?;
             }
-            shapes::refine(module)
+            shapes::refine(module)?;
+            shapes::canonicalize_dynamism(module)?;
+            shapes::check_assertions(module)
         })
     }
 
