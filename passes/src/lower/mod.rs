@@ -26,7 +26,7 @@ mod window;
 use hlo_bridge::pass::{Pass, run_pipeline};
 use hlo_bridge::{Op, Reported};
 
-use crate::expand;
+use crate::{convert, expand};
 
 const DIALECTS: &[&str] = &["arith", "cf", "chlo", "complex", "func", "linalg", "math", "scf", "stablehlo", "tensor"];
 
@@ -59,6 +59,7 @@ pub fn to_linalg(module: Op<'_>, kernels: bool) -> Result<(), Reported> {
     for dialect in DIALECTS {
         module.context().load_dialect(dialect);
     }
+    convert::to_stablehlo(module)?;
     if random::is_drawn_in_callee(module) {
         run_pipeline(module, "inline")?;
     }
