@@ -2,6 +2,8 @@
 
 mod allocation;
 pub mod check;
+#[doc(hidden)]
+pub mod compiled;
 pub mod element;
 pub mod error;
 pub mod file;

@@ -134,6 +134,15 @@ impl Graph {
         indices
     }
 
+    /// `offset + index * stride` for each dimension.
+    pub fn place(&mut self, indices: &[Id], offsets: &[Id], strides: &[Id]) -> Ids {
+        let mut placed = |(&index, (&offset, &stride))| {
+            let scaled = self.product(index, stride);
+            self.sum(offset, scaled)
+        };
+        indices.iter().zip(offsets.iter().zip(strides)).map(&mut placed).collect()
+    }
+
     pub fn loop_index(&mut self, number: usize, extent: Id) -> Id {
         self.node(Kind::Loop(number as u32, extent), Ty::I64, &[])
     }

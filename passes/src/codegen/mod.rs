@@ -1,6 +1,143 @@
 //! The back end: from linalg, scf and tensor to machine code.
+//!
+//! `read` → `fuse` → `schedule` and `split` → `rows` → `buffers` → `emit` → LLVM.
 
+mod buffers;
+mod emit;
+mod fuse;
 mod index;
+mod machine;
 mod math;
+mod nest;
+mod program;
+mod read;
+mod rows;
 mod scalar;
+mod schedule;
 mod simplify;
+mod split;
+
+use std::ffi::c_void;
+use std::path::{Path, PathBuf};
+
+use hlo_bridge::llvm::{Jit, Output, Target, Unit};
+use hlo_bridge::{Op, OwnedOp, PrintOptions, Reported, Rewriter};
+pub use hlo_runtime::compiled::ProfileRow;
+use hlo_runtime::compiled::{Entry, Plan};
+use hlo_runtime::{Host, Tensor, TensorRef, Threads};
+
+use self::machine::Machine;
+use self::nest::Launch;
+use self::program::{Program, Step};
+
+/// How to compile.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The function to compile.
+    pub entry: String,
+    /// The threads that the code is tuned for and that compile it; 0 for one per core. Any number may run it.
+    pub threads: usize,
+    /// Whether the code records the time of each kernel.
+    pub profile: bool,
+    /// A folder for the LLVM dialect, the LLVM IR and the assembly.
+    pub dump: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { entry: "main".into(), threads: 0, profile: false, dump: None }
+    }
+}
+
+/// Machine code in this process.
+pub struct Executable {
+    program: hlo_runtime::compiled::Program,
+    /// Holds the code that `program` calls.
+    _code: Jit,
+}
+
+impl Executable {
+    /// Runs the code. Integer results come as signed types.
+    pub fn call(&self, inputs: &[TensorRef<'_>], threads: &Threads, host: &dyn Host) -> hlo_runtime::Result<Vec<Tensor>> {
+        self.program.call(inputs, threads, host)
+    }
+
+    /// The time spent in each kernel so far, if [`Options::profile`] was set.
+    pub fn profile(&self) -> Vec<ProfileRow> {
+        self.program.profile()
+    }
+}
+
+fn schedule_steps(program: &mut Program<'_>, machine: &Machine, steps: &mut Vec<Step>) {
+    for mut step in std::mem::take(steps) {
+        step.nested().into_iter().for_each(|inner| schedule_steps(program, machine, inner));
+        if let Step::Launch(launch) = &mut step {
+            let named = launch.named;
+            launch.nests[0].normalize(&mut program.graph);
+            let before = split::schedule_and_split(program, machine, &mut launch.nests[0], named);
+            steps.extend(before.into_iter().map(|nest| Step::Launch(Launch { nests: vec![nest], base: None, rows: None, named }.into())));
+        }
+        steps.push(step);
+    }
+}
+
+/// The program as at most `modules` modules of the LLVM dialect, and what the runtime needs to know of them.
+fn generate<'c>(module: Op<'c>, options: &Options, target: &Target, modules: usize) -> Result<(Vec<OwnedOp<'c>>, Plan), Reported> {
+    let machine = Machine::new(target, Threads::new(options.threads).count());
+    let mut program = read::read(module, &options.entry)?;
+    fuse::fuse(&mut program);
+    let mut steps = std::mem::take(&mut program.body.steps);
+    schedule_steps(&mut program, &machine, &mut steps);
+    program.body.steps = steps;
+    rows::group(&mut program, &machine);
+    let layout = buffers::plan(&mut program);
+    let emitted = emit::emit(module.context(), &mut program, &layout, &machine, modules, options.profile);
+    let Program { inputs, outputs, constants, sites, .. } = program;
+    let (arena_bytes, scratch_bytes) = (layout.arena_bytes as usize, emitted.scratch_bytes as usize);
+    Ok((emitted.modules, Plan { inputs, outputs, constants, sites, arena_bytes, scratch_bytes, profile: emitted.profile }))
+}
+
+/// Replaces the contents of a lowered module by the LLVM dialect for its entry function.
+pub fn to_llvm(module: Op<'_>, options: &Options) -> Result<(), Reported> {
+    let (generated, _) = generate(module, options, &Target::host(), 1)?;
+    let old = OwnedOp::module(module.location());
+    let rewriter = Rewriter::new(module.context());
+    rewriter.move_region(module.region(0), old.region(0));
+    rewriter.move_region(generated[0].region(0), module.region(0));
+    Ok(())
+}
+
+fn dump(module: Op<'_>, target: &Target, folder: &Path) -> Result<(), Reported> {
+    let fail = |problem: String| module.location().error(format_args!("cannot write into {}: {problem}", folder.display()));
+    let emit = |output| Unit::translate(module)?.emit(target, "", true, output).map_err(fail);
+    let text = module.text(PrintOptions::default()).into_bytes();
+    for (name, bytes) in [("llvm.mlir", text), ("llvm.ll", emit(Output::Ir)?), ("assembly.s", emit(Output::Assembly)?)] {
+        std::fs::write(folder.join(name), bytes).map_err(|error| fail(error.to_string()))?;
+    }
+    Ok(())
+}
+
+/// Compiles a lowered module for this machine.
+pub fn compile(module: Op<'_>, options: &Options) -> Result<Executable, Reported> {
+    let fail = |problem: String| module.location().error(format_args!("cannot generate code: {problem}"));
+    let target = Target::host();
+    let threads = if options.dump.is_some() { 1 } else { Threads::new(options.threads).count() };
+    let (modules, plan) = generate(module, options, &target, threads)?;
+    if let Some(folder) = &options.dump {
+        dump(modules[0].op(), &target, folder)?;
+    }
+    let objects = std::thread::scope(|scope| {
+        let (mut others, emit) = (vec![], |unit: Unit| unit.emit(&target, "", true, Output::Object));
+        for module in &modules[1..] {
+            let unit = Unit::translate(module.op())?;
+            others.push(scope.spawn(move || emit(unit)));
+        }
+        let first = emit(Unit::translate(modules[0].op())?);
+        let others = others.into_iter().map(|thread| thread.join().unwrap_or_else(|_| Err("a thread panicked".into())));
+        [first].into_iter().chain(others).collect::<Result<Vec<_>, _>>().map_err(fail)
+    })?;
+    let code = Jit::link(&objects, &[], emit::ENTRY).map_err(fail)?;
+    // SAFETY: the entry point was emitted with this signature and for this plan, and `code` lives as long as it does.
+    let program = unsafe { hlo_runtime::compiled::Program::new(plan, std::mem::transmute::<*const c_void, Entry>(code.entry())) };
+    Ok(Executable { program: program.map_err(|error| fail(error.to_string()))?, _code: code })
+}

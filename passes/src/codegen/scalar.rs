@@ -158,8 +158,8 @@ pub enum Kind {
     Quotient(i64),
     /// The index of the loop with this number, which runs from 0 up to the extent.
     Loop(u32, Id),
-    /// The number of the lane, from 0.
-    Lane,
+    /// The number of the lane, from 0, in a vector of this many.
+    Lane(u32),
     /// A value that the host function has computed: an argument's size, a loop's state, or something it read.
     Variable(u32),
     /// A word of a kernel's arguments.
@@ -229,7 +229,7 @@ impl Graph {
         }
         let own = match node.kind {
             Kind::Loop(number, _) => 1 << number,
-            Kind::Lane => depends::LANE,
+            Kind::Lane(_) => depends::LANE,
             Kind::Accumulator(_) => depends::ACCUMULATOR,
             Kind::Element(..) | Kind::Load(_) => depends::MEMORY,
             _ => 0,
@@ -357,6 +357,23 @@ impl Graph {
             }
         }
         order
+    }
+
+    /// What a load reads.
+    pub fn buffer(&self, load: Id) -> Option<Buffer> {
+        if let Kind::Load(buffer) = self[load].kind { Some(buffer) } else { None }
+    }
+
+    /// The nodes under `roots` that read memory themselves.
+    pub fn loads(&self, roots: impl IntoIterator<Item = Id>) -> Vec<Id> {
+        let mut nodes = self.reachable(roots, |id| self.depends(id) & depends::MEMORY != 0);
+        nodes.retain(|&id| matches!(self[id].kind, Kind::Element(..) | Kind::Load(_)));
+        nodes
+    }
+
+    /// About how many instructions `roots` take, beyond loads and what the host function computes.
+    pub fn total_cost(&self, roots: impl IntoIterator<Item = Id>) -> u32 {
+        self.reachable(roots, |id| self.depends(id) != 0).into_iter().map(|id| self.cost(id)).sum()
     }
 
     /// About how many instructions a node takes.

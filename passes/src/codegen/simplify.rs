@@ -21,6 +21,7 @@ impl Graph {
             _ if node.ty.is_float() || node.ty.bits() > 64 => return full,
             Kind::Constant(bits) => wide((sign_extend(bits, node.ty.bits()), sign_extend(bits, node.ty.bits()))),
             Kind::Loop(_, extent) => (0, i128::from(self.range(extent).1.max(1)) - 1),
+            Kind::Lane(lanes) => (0, i128::from(lanes) - 1),
             Kind::Quotient(divisor) => wide((of(0).0.max(0) / divisor, of(0).1.max(0) / divisor)),
             Kind::Linear(ref factors, constant) => {
                 factors.iter().enumerate().fold(wide((constant, constant)), |(low, high), (at, &factor)| {

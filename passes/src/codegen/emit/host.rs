@@ -1,0 +1,269 @@
+//! The entry point: control flow, scalars, and the calls of kernels and of the runtime.
+
+use hlo_bridge::{Block, Value};
+use hlo_runtime::compiled::{Action, FrameWord, ProfileRow, Site};
+use itertools::Itertools;
+
+use super::builder::Builder;
+use super::kernel::{Word, signature};
+use super::values::Emitter;
+use super::{ENTRY, Functions};
+use crate::codegen::buffers::{Layout, Place};
+use crate::codegen::machine::Machine;
+use crate::codegen::nest::Launch;
+use crate::codegen::program::{Branch, Loop, Program, Step, TensorId, View, visit};
+use crate::codegen::scalar::{Binary, Buffer, Compare, Graph, Id, Ids, Ty};
+use crate::codegen::schedule::{cycles, iterations};
+
+/// A launch of fewer cycles is called directly, since another thread would take longer to join in.
+const PARALLEL_CYCLES: f64 = 20_000.0;
+
+struct Host<'a, 'c> {
+    e: Emitter<'a, 'c>,
+    program: &'a mut Program<'c>,
+    layout: &'a Layout,
+    machine: &'a Machine,
+    functions: &'a mut Functions,
+    profile: Option<&'a mut Vec<ProfileRow>>,
+    frame: Value<'c>,
+    /// The pointers at the start of the frame.
+    pointers: Vec<Value<'c>>,
+    cells: Value<'c>,
+    /// The stack memory for arguments, and how many words it holds.
+    words: (Value<'c>, usize),
+    failed: Block<'c>,
+}
+
+/// Emits the entry point into `b`, and collects the kernels that it calls.
+pub fn emit<'c>(
+    b: &mut Builder<'c>,
+    program: &mut Program<'c>,
+    (layout, machine): (&Layout, &Machine),
+    functions: &mut Functions,
+    profile: Option<&mut Vec<ProfileRow>>,
+) {
+    let steps = std::mem::take(&mut program.body.steps);
+    let mut has_loop = false;
+    visit(&steps, &mut |step| has_loop |= matches!(step, Step::Loop(_)));
+    let frame = b.define(ENTRY, &[b.pointer], Some(b.ty(Ty::I32, 1)), !has_loop)[0];
+    let pointers: Vec<_> = (0..=FrameWord::Parallel as usize).map(|at| b.load_word(frame, at, b.pointer)).collect();
+    let cells = b.stack(layout.cells.len());
+    let start = |cell: &Option<i64>| cell.map_or(b.number(0), |offset| b.advance_by(pointers[FrameWord::Arena as usize], Ty::Int(8), offset));
+    b.store_words(cells, &layout.cells.iter().map(start).collect::<Vec<_>>());
+
+    // The emitter extends the graph while the rest of the program is in use.
+    let mut graph = std::mem::take(&mut program.graph);
+    let mut e = Emitter::new(&mut graph, b);
+    for (at, &size) in program.sizes.iter().enumerate() {
+        e.bind(size, b.load_word(pointers[FrameWord::Sizes as usize], at, b.word));
+    }
+    let (words, failed) = ((b.stack(32), 32), b.block([]));
+    Host { e, program, layout, machine, functions, profile, frame, pointers, cells, words, failed }.steps(&steps);
+    b.finish(&[b.constant(Ty::I32, 1, 0)]);
+    b.enter(failed);
+    b.finish(&[b.constant(Ty::I32, 1, 1)]);
+    program.graph = graph;
+}
+
+impl<'c> Host<'_, 'c> {
+    fn steps(&mut self, steps: &[Step]) {
+        let b = self.e.b;
+        for step in steps {
+            match step {
+                Step::Define(_) => {}
+                Step::Read { variable, value } => self.read(*variable, *value),
+                Step::Call { site, inputs, outputs } => {
+                    outputs.iter().for_each(|output| self.reserve(output));
+                    let words: Vec<_> = inputs.iter().chain(outputs).flat_map(|view| self.describe(view)).collect();
+                    self.request(*site, &words);
+                    let Site { action, location, .. } = &self.program.sites[*site];
+                    let name = if let Action::Kernel(call) = action { call.target.clone() } else { "copy".into() };
+                    self.tick(name, location.clone());
+                }
+                Step::Assert { condition, site } => {
+                    let (fails, holds) = (b.block([]), b.block([]));
+                    let violated = self.e.graph.not(*condition);
+                    b.branch(self.e.scalar(violated), [fails, holds], &[], true);
+                    b.enter(fails);
+                    self.request(*site, &[]);
+                    b.jump(self.failed, &[]);
+                    b.enter(holds);
+                }
+                Step::Launch(launch) => self.launch(launch),
+                Step::Loop(looped) => self.looped(looped),
+                Step::Branch(branch) => self.branch(branch),
+                Step::Allocate(tensor) => self.reserve(&self.program.view(*tensor)),
+                Step::Swap(first, second) => {
+                    let [(first, x), (second, y)] = [first, second].map(|&tensor| (self.cell(tensor), self.address(tensor)));
+                    first.into_iter().zip(second).for_each(|(first, second)| [(first, y), (second, x)].into_iter().for_each(|(cell, address)| b.store(cell, address)));
+                }
+            }
+        }
+    }
+
+    fn pointer(&self, word: FrameWord) -> Value<'c> {
+        self.pointers[word as usize]
+    }
+
+    fn cell(&self, tensor: TensorId) -> Option<Value<'c>> {
+        let Place::Cell(cell, _) = *self.layout.places.get(&tensor)? else { return None };
+        Some(self.e.b.advance_by(self.cells, Ty::I64, cell as i64))
+    }
+
+    fn address(&self, tensor: TensorId) -> Value<'c> {
+        let b = self.e.b;
+        match self.layout.places.get(&tensor) {
+            Some(&Place::Given(entry)) => b.load_word(self.pointer(FrameWord::Buffers), entry, b.pointer),
+            Some(&Place::Cell(cell, _)) => b.load_word(self.cells, cell, b.pointer),
+            Some(&Place::Arena(offset)) => b.advance_by(self.pointer(FrameWord::Arena), Ty::Int(8), offset),
+            // It only exists in the scratch memory of a group of nests, which supplies its address.
+            None => self.pointer(FrameWord::Scratch),
+        }
+    }
+
+    /// A tensor as the runtime takes it.
+    fn describe(&mut self, view: &View) -> Vec<Value<'c>> {
+        [vec![self.address(view.tensor)], self.e.scalars(&view.shape)].concat()
+    }
+
+    fn pass(&mut self, words: &[Value<'c>]) -> Value<'c> {
+        if words.len() > self.words.1 {
+            self.words = (self.e.b.stack(2 * words.len()), 2 * words.len());
+        }
+        self.e.b.store_words(self.words.0, words);
+        self.words.0
+    }
+
+    fn request(&mut self, site: usize, words: &[Value<'c>]) {
+        let (b, words) = (self.e.b, self.pass(words));
+        let status = b.call(None, &[self.pointer(FrameWord::Request), self.frame, b.number(site as i64), words], Some(b.ty(Ty::I32, 1)));
+        let rest = b.block([]);
+        b.branch(b.compare(Compare::Ne, Ty::I32, 1, &[status.result(0), b.constant(Ty::I32, 1, 0)]), [self.failed, rest], &[], true);
+        b.enter(rest);
+    }
+
+    fn location(&self, tensor: TensorId) -> Option<String> {
+        self.program[tensor].location.position().map(|position| position.to_string())
+    }
+
+    /// Gets memory for a tensor that is about to be written, if the arena does not hold it.
+    fn reserve(&mut self, view: &View) {
+        let (Some(Place::Cell(_, None)), Some(cell)) = (self.layout.places.get(&view.tensor), self.cell(view.tensor)) else { return };
+        let outputs = vec![(self.program[view.tensor].element, view.shape.len())];
+        let site = self.program.site(Site { outputs, ..Site::new(Action::Reserve, self.location(view.tensor)) });
+        let words = self.describe(view);
+        self.request(site, &words);
+        self.e.b.store(cell, self.e.b.load(self.words.0, self.e.b.pointer));
+    }
+
+    fn tick(&mut self, name: String, location: Option<String>) {
+        let Some(rows) = &mut self.profile else { return };
+        rows.push(ProfileRow { name, location, ..ProfileRow::default() });
+        let site = self.program.site(Site::new(Action::Tick(rows.len() - 1), None));
+        self.request(site, &[]);
+    }
+
+    fn read(&mut self, variable: Id, value: Id) {
+        for buffer in self.e.graph.loads([value]).into_iter().filter_map(|load| self.e.graph.buffer(load)).collect::<Vec<_>>() {
+            if let Buffer::Tensor(tensor) = buffer {
+                self.e.buffers.insert(buffer, self.address(tensor));
+            }
+        }
+        // Neither an address nor what it holds is good for later.
+        self.e.hoist([value], 0);
+        let mark = self.e.mark();
+        let value = self.e.scalar(value);
+        self.e.forget(mark);
+        self.e.bind(variable, value);
+    }
+
+    fn bind_all(&mut self, variables: &[Id], values: Vec<Value<'c>>) {
+        variables.iter().zip(values).for_each(|(&variable, value)| self.e.bind(variable, value));
+    }
+
+    fn looped(&mut self, looped: &Loop) {
+        let (b, init) = (self.e.b, self.e.scalars(&looped.init.scalars));
+        let (head, body, after) = (b.block(init.clone()), b.block([]), b.block([]));
+        b.jump(head, &init);
+        self.bind_all(&looped.state.scalars, b.enter(head));
+        self.steps(&looped.head);
+        b.branch(self.e.scalar(looped.condition), [body, after], &[], false);
+        self.block(body, &looped.body, head);
+        b.enter(after);
+    }
+
+    fn block(&mut self, start: Block<'c>, block: &crate::codegen::program::Block, next: Block<'c>) {
+        let mark = self.e.mark();
+        self.e.b.enter(start);
+        self.steps(&block.steps);
+        self.e.b.jump(next, &self.e.scalars(&block.yielded.scalars));
+        self.e.forget(mark);
+    }
+
+    fn branch(&mut self, branch: &Branch) {
+        let (b, ty, selector) = (self.e.b, self.e.graph.ty(branch.selector), self.e.scalar(branch.selector));
+        let after = b.block_of(&branch.results.scalars.iter().map(|&id| b.ty(self.e.graph.ty(id), 1)).collect::<Vec<_>>());
+        let mut other = b.block([]);
+        b.jump(other, &[]);
+        for (&case, block) in branch.cases.iter().zip(&branch.blocks) {
+            b.enter(other);
+            let taken = b.block([]);
+            other = b.block([]);
+            b.branch(b.compare(Compare::Eq, ty, 1, &[selector, b.constant(ty, 1, case as u64)]), [taken, other], &[], false);
+            self.block(taken, block, after);
+        }
+        self.block(other, &branch.blocks[branch.cases.len()], after);
+        self.bind_all(&branch.results.scalars, b.enter(after));
+    }
+
+    fn launch(&mut self, launch: &Launch) {
+        let (b, first) = (self.e.b, &launch.nests[0]);
+        for tensor in launch.nests.iter().flat_map(|nest| nest.written()).unique() {
+            if launch.base.as_ref().is_none_or(|base| base.target != tensor) {
+                self.reserve(&self.program.view(tensor));
+            }
+        }
+        let (name, words) = self.functions.add(self.e.graph, self.program, launch);
+        let word = |word: &Word| match *word {
+            Word::Tensor(tensor) => self.address(tensor),
+            Word::Scalar(id) => self.e.scalar(id),
+        };
+        let words: Vec<_> = words.iter().map(word).collect();
+        let words = self.pass(&words);
+        b.declare(&name, &signature(b), None);
+
+        let graph = &mut *self.e.graph;
+        let mut ranges = [(graph.index(1), 1); 2];
+        match &launch.rows {
+            Some(rows) => ranges[0] = (graph.index(rows.count), rows.block),
+            None => ranges.iter_mut().zip(first.divided()).for_each(|(range, &index)| *range = (graph.extent(index), first.tile.step(index))),
+        }
+        let (work, block) = (work(graph, launch), self.functions.block(graph, self.machine, launch));
+        let is_small = graph.as_int(work).is_some_and(|cycles| (cycles as f64) < PARALLEL_CYCLES) || first.divided().is_empty();
+        let [height, width] = ranges.map(|range| self.e.scalar(range.0));
+        if is_small {
+            b.call(Some(&name), &[words, b.number(0), height, b.number(0), width, self.pointer(FrameWord::Scratch)], None);
+        } else {
+            let [tall, wide, block] = [ranges[0].1, ranges[1].1, block].map(|number| b.number(number));
+            let start = [self.pointer(FrameWord::Parallel), self.frame, b.address_of(&name), words];
+            b.call(None, &[&start[..], &[height, tall, width, wide, block, self.e.scalar(work)]].concat(), None);
+        }
+        if self.profile.is_some() {
+            let nests = launch.nests.iter().map(|nest| nest.describe(self.e.graph)).join(" + ");
+            self.tick(format!("{name} {nests}"), self.location(launch.named));
+        }
+    }
+}
+
+/// About how many cycles a launch takes.
+fn work(graph: &mut Graph, launch: &Launch) -> Id {
+    let mut total = graph.index(0);
+    for nest in &launch.nests {
+        let (fixed, dynamic): (Ids, Ids) = nest.all_loops().partition(|&index| graph.as_int(graph.extent(index)).is_some());
+        let each = graph.index(((cycles(graph, nest) * iterations(graph, fixed)) as i64).clamp(1, 1 << 50));
+        let extents: Ids = dynamic.into_iter().map(|index| graph.extent(index)).chain([each]).collect();
+        let product = graph.volume(&extents);
+        total = graph.binary(Binary::Add, total, product);
+    }
+    total
+}

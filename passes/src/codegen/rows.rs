@@ -1,0 +1,111 @@
+//! Groups consecutive nests that work on the same rows, so that each block of rows passes through all of them while it
+//! is in the cache. What only the group reads never leaves scratch memory.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::machine::Machine;
+use super::nest::{Launch, Nest, Rows};
+use super::program::{Definition, Program, Step, TensorId, parts, visit};
+use super::scalar::{Buffer, Id};
+
+const MAX_NESTS: usize = 12;
+
+fn gcd(a: i64, b: i64) -> i64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+pub fn group(program: &mut Program<'_>, machine: &Machine) {
+    let mut readers = vec![0; program.tensors.len()];
+    visit(&program.body.steps, &mut |step| program.touched(step).0.into_iter().for_each(|tensor| readers[tensor as usize] += 1));
+    program.body.yielded.tensors.iter().for_each(|view| readers[view.tensor as usize] += 1);
+    let mut steps = std::mem::take(&mut program.body.steps);
+    Grouper { program, machine, readers }.block(&mut steps);
+    program.body.steps = steps;
+}
+
+struct Grouper<'a, 'c> {
+    program: &'a Program<'c>,
+    machine: &'a Machine,
+    /// How many steps read each tensor.
+    readers: Vec<usize>,
+}
+
+/// For each tensor that some nests touch, whether each row of theirs keeps to its own equal share of it.
+type Footprint = FxHashMap<TensorId, bool>;
+
+impl Grouper<'_, '_> {
+    fn block(&self, steps: &mut Vec<Step>) {
+        for mut step in std::mem::take(steps) {
+            step.nested().into_iter().for_each(|inner| self.block(inner));
+            if let (Some(Step::Launch(group)), Step::Launch(next)) = (steps.last_mut(), &mut step)
+                && let Some(rows) = self.join(group, next)
+            {
+                group.nests.append(&mut next.nests);
+                (group.rows, group.named) = (Some(rows), next.named);
+            } else {
+                steps.push(step);
+            }
+        }
+    }
+
+    fn footprint(&self, nests: &[Nest]) -> Footprint {
+        let (graph, mut footprint) = (&self.program.graph, Footprint::default());
+        for nest in nests {
+            let load = |load: Id| Some((graph.buffer(load)?, graph[load].operands[0]));
+            let loads = graph.loads(nest.expressions()).into_iter().filter_map(load);
+            for (buffer, offset) in loads.chain(nest.stores.iter().map(|store| (store.buffer, store.offset))) {
+                let Buffer::Tensor(tensor) = buffer else { continue };
+                *footprint.entry(tensor).or_insert(true) &= self.keeps_to_row(nest.loops[0], tensor, offset).is_some();
+            }
+        }
+        footprint
+    }
+
+    fn keeps_to_row(&self, row: Id, tensor: TensorId, offset: Id) -> Option<()> {
+        let graph = &self.program.graph;
+        let size = self.program.static_count(&self.program[tensor].shape)? * parts(self.program[tensor].element).1 as i64;
+        let (stride, (low, high)) = (graph.stride(offset, row)?, graph.range(offset));
+        // The row's term spans all but one stride of the tensor, which leaves the other terms just that.
+        (stride.checked_mul(graph.trips(row)) == Some(size) && low >= 0 && high < size).then_some(())
+    }
+
+    fn join(&self, group: &Launch, next: &Launch) -> Option<Rows> {
+        let (program, graph) = (self.program, &self.program.graph);
+        let nests = || group.nests.iter().chain(&next.nests);
+        let is_static = |nest: &Nest| nest.loops.iter().all(|&index| graph.as_int(graph.extent(index)).is_some());
+        let extent = |nest: &Nest| nest.divided().first().filter(|_| is_static(nest)).map(|&first| graph.trips(first));
+        let count = nests().try_fold(0, |count, nest| Some(gcd(count, extent(nest)?)))?;
+        let is_update = |nest: &Nest| nest.written().any(|tensor| matches!(program[tensor].definition, Definition::Insert(_)));
+        if group.nests.len() >= MAX_NESTS || nests().any(is_update) {
+            return None;
+        }
+        let (before, after) = (self.footprint(&group.nests), self.footprint(&next.nests));
+        let written: Vec<_> = group.nests.iter().flat_map(Nest::written).collect();
+        let mut shared = 0;
+        for (&tensor, &is_by_rows) in &after {
+            match before.get(&tensor) {
+                Some(&was_by_rows) if was_by_rows && is_by_rows => shared += program.static_bytes(tensor)?,
+                Some(_) if written.contains(&tensor) => return None,
+                _ => {}
+            }
+        }
+        let by_rows = before.iter().chain(&after).filter(|entry| *entry.1);
+        let widest = by_rows.filter_map(|entry| program.static_bytes(*entry.0)).max()? / count;
+        // A block must be whole steps of each nest's first loop.
+        let granule = nests().try_fold(1, |granule, nest| {
+            let step = nest.tile.step(nest.loops[0]);
+            let rows = step / gcd(step, extent(nest)? / count);
+            Some(granule / gcd(granule, rows) * rows)
+        })?;
+        let block = (self.machine.l1 / 4 / widest.max(1) / granule).max(1) * granule;
+        let blocks = (count + block - 1) / block;
+        let is_balanced = blocks >= 4 * self.machine.threads || count % (block * self.machine.threads) == 0;
+        if shared < self.machine.l1 || !is_balanced || block * widest > self.machine.l2 {
+            return None;
+        }
+        let reads = |nest: &Nest, tensor| program.loaded(nest.expressions()).contains(&tensor) && !nest.written().any(|own| own == tensor);
+        let is_local = |&tensor: &TensorId| before[&tensor] && nests().filter(|nest| reads(nest, tensor)).count() == self.readers[tensor as usize];
+        Some(Rows { count, block, local: written.into_iter().unique().filter(is_local).collect() })
+    }
+}

@@ -1,0 +1,214 @@
+//! Scheduling a nest: which loop runs in vectors, what is kept in registers, what is packed, and the order of loops.
+
+use itertools::{Itertools, iproduct};
+
+use super::machine::Machine;
+use super::nest::{Nest, Tile};
+use super::scalar::{Graph, Id, Ids, Kind, depends};
+
+/// Below this many iterations, a nest takes longer to compile than a register tile could ever save.
+const TILE_WORTHY: f64 = 1024.0;
+/// The most instructions in a reduction's body that is still repeated across a tile.
+const LIGHT: u32 = 12;
+/// The cycles before the result of a multiply-add can be added to again.
+const LATENCY: f64 = 4.0;
+/// Up to this stride, a load is a few whole vectors and a shuffle.
+pub const SHUFFLED_STRIDE: i64 = 4;
+
+struct Access {
+    offset: Id,
+    bytes: i64,
+    inner: bool,
+    is_store: bool,
+}
+
+struct Scheduler<'a> {
+    graph: &'a Graph,
+    machine: &'a Machine,
+    nest: &'a Nest,
+    accesses: Vec<Access>,
+    /// The instructions outside the reduction, and in each of its steps.
+    costs: [u32; 2],
+    lanes: i64,
+}
+
+pub fn iterations(graph: &Graph, loops: impl IntoIterator<Item = Id>) -> f64 {
+    loops.into_iter().map(|index| graph.trips(index) as f64).product()
+}
+
+/// Chooses the nest's tile, and orders its loops to suit.
+pub fn schedule(graph: &Graph, machine: &Machine, nest: &mut Nest) {
+    let scheduler = Scheduler::new(graph, machine, nest);
+    let tile = scheduler.tile();
+    let Some((vector, ..)) = tile.vector else { return };
+    let rank = |index: Id| {
+        let is_reused = |&packed: &Id| graph.depends(packed) & graph.depends(index) == 0;
+        match tile.packed.first() {
+            _ if index == vector => if tile.packed.is_empty() { 4 } else { 1 },
+            _ if tile.unrolled.is_some_and(|unrolled| unrolled.0 == index) => 3,
+            Some(packed) if is_reused(packed) => 2,
+            _ => 0,
+        }
+    };
+    nest.loops.sort_by_key(|&index| rank(index));
+    nest.fold.iter_mut().for_each(|fold| fold.loops.sort_by_key(|&index| index == vector));
+    nest.tile = tile;
+}
+
+/// About how many cycles one iteration of all a nest's loops takes.
+pub fn cycles(graph: &Graph, nest: &Nest) -> f64 {
+    let level = |inner| f64::from(graph.total_cost(nest.level(inner))) + graph.loads(nest.level(inner)).len() as f64;
+    let inner = if nest.tile.unrolled.is_some() { level(true) / 3.0 } else { level(true) };
+    let outer = (level(false) + 2.0 * nest.stores.len() as f64) / iterations(graph, nest.reduced().iter().copied());
+    (inner + outer) / 2.0 / nest.tile.vector.map_or(1.0, |(_, lanes, _)| lanes as f64)
+}
+
+/// Whether a load walks across memory with the vector loop, but along it with `along`.
+pub fn is_transposed(graph: &Graph, offset: Id, vector: Id, along: Id) -> bool {
+    graph.stride(offset, vector).is_some_and(|stride| stride.abs() > SHUFFLED_STRIDE) && graph.stride(offset, along) == Some(1)
+}
+
+impl<'a> Scheduler<'a> {
+    fn new(graph: &'a Graph, machine: &'a Machine, nest: &'a Nest) -> Self {
+        let mut accesses = vec![];
+        for inner in [false, true] {
+            let access = |offset, value, is_store| Access { offset, bytes: graph.ty(value).bytes(), inner, is_store };
+            accesses.extend(graph.loads(nest.level(inner)).into_iter().map(|load| access(graph[load].operands[0], load, false)));
+            accesses.extend(nest.stores_at(inner).map(|store| access(store.offset, store.value, true)));
+        }
+        // Indices and masks aside, the widest value sets the number of lanes.
+        let data = graph.reachable(nest.expressions(), |id| graph.depends(id) != 0).into_iter().map(|id| graph.ty(id));
+        let stored = nest.stores.iter().map(|store| graph.ty(store.value));
+        let bytes = data.filter(|ty| ty.is_float()).chain(stored).map(|ty| ty.bytes()).max().unwrap_or(4);
+        let bytes = bytes.max(accesses.iter().map(|access| access.bytes.min(4)).max().unwrap_or(4));
+        let costs = [false, true].map(|inner| graph.total_cost(nest.level(inner)));
+        Self { graph, machine, nest, accesses, costs, lanes: (machine.vector_bytes / bytes).max(2) }
+    }
+
+    fn varies(&self, id: Id, index: Id) -> bool {
+        self.graph.depends(id) & self.graph.depends(index) != 0
+    }
+
+    /// The parallel loops that leave a value unchanged.
+    fn reuse(&self, id: Id) -> impl Iterator<Item = Id> {
+        self.nest.loops.iter().copied().filter(move |&index| !self.varies(id, index) && Some(index) != self.nest.serial)
+    }
+
+    fn inner_loads(&self) -> impl Iterator<Item = &Access> {
+        self.accesses.iter().filter(|access| access.inner && !access.is_store)
+    }
+
+    /// The instructions that an access takes for one vector along `vector`.
+    fn access_cost(&self, access: &Access, vector: Id) -> f64 {
+        let cost = match self.graph.stride(access.offset, vector) {
+            Some(0) => return 0.5,
+            Some(1) => return 1.0,
+            Some(stride) if stride.abs() <= SHUFFLED_STRIDE && !access.is_store => 1.5 * stride.abs() as f64,
+            _ => self.lanes as f64 * if access.is_store { 2.0 } else { 1.5 },
+        };
+        let can_pack = access.inner && !access.is_store && self.nest.loops.contains(&vector);
+        if can_pack { cost.min(1.0 + cost / iterations(self.graph, self.reuse(access.offset))) } else { cost }
+    }
+
+    /// The instructions for one iteration of the parallel loops.
+    fn cost(&self, vector: Option<Id>) -> f64 {
+        let steps = iterations(self.graph, self.nest.reduced().iter().copied());
+        let level = |inner: bool, vector: Option<Id>| {
+            let accesses = self.accesses.iter().filter(|access| access.inner == inner);
+            let memory: f64 = accesses.map(|access| vector.map_or(1.0, |vector| self.access_cost(access, vector))).sum();
+            let trips = vector.map_or(1, |vector| self.graph.trips(vector));
+            (memory + f64::from(self.costs[usize::from(inner)])) * (trips as f64 / self.lanes as f64).ceil() / trips as f64
+        };
+        match vector {
+            Some(index) if self.nest.loops.contains(&index) => {
+                let shares = self.inner_loads().any(|load| self.varies(load.offset, index) && self.reuse(load.offset).next().is_some());
+                level(false, vector) + steps * level(true, vector) * if shares && self.costs[1] <= LIGHT { 0.5 } else { 1.0 }
+            }
+            Some(_) => level(false, None) + steps * level(true, vector) + 8.0,
+            None => level(false, None) + steps * level(true, None),
+        }
+    }
+
+    fn tile(&self) -> Tile {
+        let (graph, nest) = (self.graph, self.nest);
+        let regroups = nest.combiners(graph).is_some();
+        let parallel = nest.loops.iter().filter(|&&index| Some(index) != nest.serial);
+        let candidates = parallel.chain(nest.reduced().iter().filter(|_| regroups)).rev().copied().map(Some).chain([None]);
+        let best = candidates.map(|index| (index, self.cost(index))).min_by(|a, b| a.1.total_cmp(&b.1));
+        let Some((Some(vector), _)) = best else { return Tile::default() };
+        let plain = Tile { vector: Some((vector, self.lanes, 1)), ..Tile::default() };
+        if iterations(graph, nest.all_loops()) < TILE_WORTHY {
+            plain
+        } else if !nest.loops.contains(&vector) {
+            // Several accumulators hide the latency of each step.
+            let count = (graph.trips(vector) / self.lanes).clamp(1, if self.costs[1] <= LIGHT { 4 } else { 1 });
+            Tile { vector: Some((vector, self.lanes, count)), ..plain }
+        } else if nest.fold.is_none() {
+            let crosses = |&along: &Id| self.accesses.iter().any(|access| !access.is_store && is_transposed(graph, access.offset, vector, along));
+            let along = nest.loops.iter().copied().filter(|&along| graph.trips(along) >= self.lanes).find(crosses);
+            Tile { unrolled: along.filter(|_| self.costs[0] <= LIGHT && self.lanes <= 16).map(|along| (along, self.lanes)), ..plain }
+        } else if self.costs[1] <= 2 * LIGHT {
+            self.register_tile(vector)
+        } else {
+            plain
+        }
+    }
+
+    /// The block of accumulators that takes the fewest cycles, ragged edges included.
+    fn register_tile(&self, vector: Id) -> Tile {
+        let graph = self.graph;
+        let accumulators = self.nest.fold.as_ref().map_or(1, |fold| fold.next.len()) as i64;
+        let shared = self.inner_loads().filter(|load| self.varies(load.offset, vector)).flat_map(|load| self.reuse(load.offset));
+        let shared: Vec<_> = shared.unique().sorted_by_key(|index| std::cmp::Reverse(self.nest.loops.iter().position(|own| own == index))).collect();
+        let vectors = (graph.trips(vector) + self.lanes - 1) / self.lanes;
+        let mut best = (f64::MAX, None, 1, 1);
+        for (along, rows, columns) in iproduct!(shared.into_iter().map(Some).chain([None]), 1..=8, 1..=vectors.min(8)) {
+            let height = along.map_or(1, |along| graph.trips(along));
+            let operands = if rows > 1 { columns + 1 } else { 2 };
+            if rows > height || rows * columns * accumulators + operands > self.machine.registers {
+                continue;
+            }
+            let cycles = |rows: i64, columns: i64| {
+                let loads = self.inner_loads().map(|load| {
+                    let rows = if along.is_some_and(|along| self.varies(load.offset, along)) { rows } else { 1 };
+                    rows * if self.varies(load.offset, vector) { columns } else { 1 }
+                });
+                let (loads, ops) = (loads.sum::<i64>() as f64, f64::from(self.costs[1]) * (rows * columns) as f64);
+                (ops / 2.0).max(loads / 2.0).max(LATENCY) + 0.1 * loads + 0.25
+            };
+            let pieces = |total: i64, size: i64| [(size, total / size), (total % size, 1)].into_iter().filter(|piece| piece.0 > 0);
+            let total: f64 = iproduct!(pieces(height, rows), pieces(vectors, columns)).map(|(r, c)| cycles(r.0, c.0) * (r.1 * c.1) as f64).sum();
+            // Each shape of edge is another copy of the code.
+            let copies = pieces(height, rows).count() * pieces(vectors, columns).count();
+            let score = total / height as f64 * (1.0 + 0.01 * copies as f64);
+            if score < best.0 {
+                best = (score, along, rows, columns);
+            }
+        }
+        let (_, along, rows, columns) = best;
+        let tile = Tile { vector: Some((vector, self.lanes, columns)), unrolled: along.filter(|_| rows > 1).map(|along| (along, rows)), packed: Ids::new() };
+        Tile { packed: self.packed(&tile, vector), ..tile }
+    }
+
+    /// The operand that is worth copying next to itself: one that is reused, and scattered, converted or too large to
+    /// stay in the cache as it lies.
+    fn packed(&self, tile: &Tile, vector: Id) -> Ids {
+        let (graph, nest) = (self.graph, self.nest);
+        let Some(along) = tile.unrolled.map(|unrolled| unrolled.0) else { return Ids::new() };
+        let is_shared = |id: Id| graph.depends(id) & depends::ACCUMULATOR == 0 && !self.varies(id, along);
+        let users = graph.reachable(nest.level(true), |id| !is_shared(id));
+        let mut packed: Ids = users.into_iter().flat_map(|id| graph[id].operands.clone()).filter(|&id| is_shared(id)).unique().collect();
+        packed.retain(|id| self.varies(*id, vector) && graph.depends(*id) & depends::MEMORY != 0 && graph.ty(*id) == graph.ty(*id).stored());
+        let is_static = nest.reduced().iter().all(|&index| graph.as_int(graph.extent(index)).is_some());
+        if nest.serial.is_some() || !is_static || !packed.iter().map(|&id| graph.depends(id)).all_equal() {
+            return Ids::new();
+        }
+        let Some(&first) = packed.first() else { return packed };
+        let column = iterations(graph, nest.reduced().iter().copied()) * packed.iter().map(|&id| graph.ty(id).bytes() as f64).sum::<f64>();
+        let uses = iterations(graph, self.reuse(first)) / tile.step(along) as f64;
+        let is_plain = |&id: &Id| matches!(graph[id].kind, Kind::Load(_)) && graph.stride(graph[id].operands[0], vector) == Some(1);
+        let fits = column * graph.trips(vector) as f64 <= self.machine.l1 as f64;
+        let pays = if packed.iter().all(is_plain) { !fits && uses > 2.5 } else { uses > 1.0 };
+        if pays && column * tile.step(vector) as f64 <= 8.0 * self.machine.l2 as f64 { packed } else { Ids::new() }
+    }
+}

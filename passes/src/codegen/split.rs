@@ -1,0 +1,140 @@
+//! Splits a long reduction into partial ones, for threads to share and for memory to be read in order.
+//!
+//! The split depends on sizes alone, so a result has the same bits on any number of threads.
+
+use super::machine::Machine;
+use super::nest::{Nest, Store, identity};
+use super::program::{Fold, Program, TensorId};
+use super::scalar::{Binary, Buffer, Compare, Graph, Id, Ids, Kind, Ty};
+use super::schedule::{iterations, schedule};
+use hlo_runtime::ElementType;
+
+/// Below this many iterations, one pass on one thread is as fast.
+const LARGE: f64 = 65536.0;
+const PARTS: i64 = 16;
+/// The rows that a column reduction reads side by side, which hardware prefetchers can follow.
+const STREAMS: i64 = 8;
+/// The longest reduction of a contraction whose packed operand stays in the cache.
+const LONGEST_CONTRACTION: f64 = 8192.0;
+
+/// The outermost loop of the reduction, as `part * rounds * length + round * length + step`, plus a remainder.
+struct Shape {
+    parts: i64,
+    rounds: i64,
+    length: i64,
+}
+
+fn shape(graph: &Graph, nest: &Nest) -> Option<Shape> {
+    let (&outermost, vector) = (nest.reduced().first()?, nest.tile.vector?.0);
+    let (points, steps) = (iterations(graph, nest.loops.iter().copied()), iterations(graph, nest.reduced().iter().copied()));
+    let is_static = nest.all_loops().all(|index| graph.as_int(graph.extent(index)).is_some());
+    let extent = graph.trips(outermost);
+    if !is_static || points * steps < LARGE {
+        return None;
+    }
+    let even = |parts: i64| Some(Shape { parts, rounds: 1, length: extent / parts }).filter(|_| parts > 1 && parts <= extent);
+    if !nest.loops.contains(&vector) {
+        return even(PARTS.min(extent)).filter(|_| points < PARTS as f64);
+    }
+    if nest.tile.unrolled.is_some() {
+        let parts = (steps / LONGEST_CONTRACTION * 4.0) as i64;
+        return even(parts.min(extent)).filter(|_| steps > LONGEST_CONTRACTION && points * (parts as f64) < 1e7);
+    }
+    let parts = (extent / (8 * STREAMS)).min(if points > 4.0 * graph.trips(vector) as f64 { 2 } else { PARTS / 2 });
+    (nest.reduced().len() == 1 && parts > 1).then(|| Shape { parts, rounds: extent / parts / STREAMS, length: STREAMS })
+}
+
+fn element(ty: Ty) -> Option<ElementType> {
+    match ty {
+        Ty::F32 => Some(ElementType::F32),
+        Ty::F64 => Some(ElementType::F64),
+        Ty::Int(bits) => ElementType::integer(bits, true).filter(|_| bits >= 8),
+    }
+}
+
+/// Schedules a nest, and gives the nests that are to run before it, which it now only has to combine.
+pub fn schedule_and_split(program: &mut Program<'_>, machine: &Machine, nest: &mut Nest, like: TensorId) -> Vec<Nest> {
+    let original = nest.clone();
+    schedule(&program.graph, machine, nest);
+    let Some((ops, shape)) = original.combiners(&program.graph).zip(shape(&program.graph, nest)) else { return vec![] };
+    let (fold, outermost) = (original.fold.clone().expect("it has combiners"), nest.reduced()[0]);
+    let Some(elements) = fold.next.iter().map(|&next| element(program.graph.ty(next))).collect::<Option<Vec<_>>>() else { return vec![] };
+
+    let graph = &mut program.graph;
+    let covered = shape.parts * shape.rounds * shape.length;
+    let remainder = graph.trips(outermost) - covered;
+    let slots = shape.parts + i64::from(remainder > 0);
+    let mut sizes: Ids = original.loops.iter().map(|&index| graph.extent(index)).collect();
+    let position = graph.flatten(&original.loops, &sizes);
+    let points = iterations(graph, original.loops.iter().copied()) as i64;
+    sizes.insert(0, graph.index(slots));
+    let buffers: Vec<_> = elements.into_iter().map(|element| Buffer::Tensor(program.temporary(like, element, sizes.clone()).tensor)).collect();
+
+    let graph = &mut program.graph;
+    let [part, round, step, rest, slot] = original.fresh_loops(graph, [shape.parts, shape.rounds, shape.length, remainder, slots]);
+    let partials = Partials { original: &original, ops, buffers, position, points };
+    let index = graph.linear([(part, shape.rounds * shape.length), (round, shape.length * i64::from(shape.rounds > 1)), (step, 1)], 0);
+    let mut main = partials.nest(graph, (outermost, step, index), part, (shape.rounds > 1).then_some(round));
+    main.loops.insert(0, part);
+    let mut before = vec![main];
+    if remainder > 0 {
+        let (index, last) = (graph.linear([(rest, 1)], covered), graph.index(shape.parts));
+        before.push(partials.nest(graph, (outermost, rest, index), last, None));
+    }
+
+    let next = (0..fold.next.len()).map(|at| {
+        let total = graph.node(Kind::Accumulator(at as u32), graph.ty(fold.next[at]), &[]);
+        let partial = partials.load(graph, at, slot);
+        graph.binary(partials.ops[at], total, partial)
+    });
+    let fold = Fold { loops: Ids::from_slice(&[slot]), next: next.collect(), init: fold.init };
+    *nest = Nest { fold: Some(fold), stores: original.stores_at(false).cloned().collect(), ..original.clone() };
+    before.iter_mut().chain([nest]).for_each(|nest| schedule(graph, machine, nest));
+    before
+}
+
+/// A tensor of partial results for each accumulator, indexed by a slot and the parallel loops.
+struct Partials<'a> {
+    original: &'a Nest,
+    ops: Vec<Binary>,
+    buffers: Vec<Buffer>,
+    position: Id,
+    points: i64,
+}
+
+impl Partials<'_> {
+    fn ty(&self, graph: &Graph, at: usize) -> Ty {
+        graph.ty(self.original.fold.as_ref().expect("it has combiners").next[at])
+    }
+
+    fn offset(&self, graph: &mut Graph, slot: Id) -> Id {
+        graph.linear([(slot, self.points), (self.position, 1)], 0)
+    }
+
+    fn load(&self, graph: &mut Graph, at: usize, slot: Id) -> Id {
+        let offset = self.offset(graph, slot);
+        graph.node(Kind::Load(self.buffers[at]), self.ty(graph, at), &[offset])
+    }
+
+    /// The nest that reduces into a slot, with the loop `new` in the place of `old`, whose index is now `index`. After
+    /// the first `round`, it goes on from what the slot holds.
+    fn nest(&self, graph: &mut Graph, (old, new, index): (Id, Id, Id), slot: Id, round: Option<Id>) -> Nest {
+        let mut nest = Nest { stores: self.original.stores_at(true).cloned().collect(), serial: round, ..self.original.clone() };
+        nest.substitute(graph, [(old, index)]);
+        nest.replace_loops(&[old], &[new]);
+        nest.loops.insert_many(0, round);
+        for (at, &buffer) in self.buffers.iter().enumerate() {
+            let ty = self.ty(graph, at);
+            let mut init = identity(graph, self.ops[at], ty);
+            if let Some(round) = round {
+                let (zero, so_far) = (graph.index(0), self.load(graph, at, slot));
+                let is_first = graph.compare(Compare::Eq, round, zero);
+                init = graph.select(is_first, init, so_far);
+            }
+            nest.fold.iter_mut().for_each(|fold| fold.init[at] = init);
+            let value = graph.node(Kind::Accumulator(at as u32), ty, &[]);
+            nest.stores.push(Store { buffer, offset: self.offset(graph, slot), value, inner: false });
+        }
+        nest
+    }
+}
