@@ -1,6 +1,7 @@
 //! Evaluation, simplification and compilation of StableHLO programs.
 
 pub mod canonicalize;
+pub mod codegen;
 pub mod constant;
 pub mod convert;
 pub mod evaluate;

@@ -91,7 +91,7 @@ impl Graph {
         let (terms, constant) = self.terms(rest);
         let steps = terms.iter().map(|term| term.1).filter(|&step| step > 1 && divisor % step == 0);
         for step in steps.collect::<SmallVec<[i64; 4]>>() {
-            let (coarse, fine): (Terms, Terms) = terms.iter().partition(|term| term.1 % step == 0);
+            let (coarse, fine): (Terms, Terms) = terms.iter().copied().partition(|term| term.1 % step == 0);
             let fine = self.linear(fine, constant % step);
             if self.range(fine).0 >= 0 && self.range(fine).1 < step {
                 let coarse = self.linear(coarse.into_iter().map(|(term, factor)| (term, factor / step)), constant / step);

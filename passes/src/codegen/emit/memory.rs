@@ -24,7 +24,8 @@ impl<'c> Emitter<'_, 'c> {
                 Buffer::Scratch(byte) => this.b.advance_by(this.buffers[&Buffer::Scratch(0)], Ty::Int(8), byte),
                 _ => this.buffers[&buffer],
             };
-            if this.graph.as_int(varying).is_some() { start } else { this.b.advance(start, ty, this.scalar(varying)) }.into()
+            let count = this.graph.as_int(varying).is_none().then(|| this.scalar(varying));
+            count.map_or(start, |count| this.b.advance(start, ty, count)).into()
         });
         self.b.advance_by(base.value, ty, constant)
     }
