@@ -12,9 +12,7 @@ pub mod fuse;
 pub mod lower;
 pub mod shapes;
 
-mod pending;
 pub mod pipeline;
-pub use pending::*;
 
 use std::sync::Once;
 

@@ -78,7 +78,7 @@ impl Pipeline {
     pub fn compile(&self, module: Op<'_>, threads: usize, profile: bool) -> Result<codegen::Executable, Reported> {
         self.lower(module)?;
         let (entry, dump) = (self.entry.clone(), self.dump.clone());
-        codegen::compile(module, &codegen::Options { entry, threads, profile, dump, ..Default::default() })
+        codegen::compile(module, &codegen::Options { entry, threads, profile, dump })
     }
 
     fn lower(&self, module: Op<'_>) -> Result<(), Reported> {
@@ -118,7 +118,7 @@ fn to_llvm(module: Op<'_>, name: Option<&str>) -> Result<(), Reported> {
     let pipeline = Pipeline::new(entry(module, name)?, true, None);
     pipeline.prepare(module, None)?;
     pipeline.lower(module)?;
-    codegen::to_llvm(module)
+    codegen::to_llvm(module, &codegen::Options { entry: pipeline.entry, ..Default::default() })
 }
 
 /// The text of LLVM IR for a module, which is compiled first unless it is in the LLVM dialect.

@@ -36,10 +36,10 @@ impl<'c> Emitter<'_, 'c> {
         for (term, factor) in terms {
             match self.graph[term].kind {
                 Kind::Lane(count) => ramp = (factor, count as usize),
-                _ if self.graph.depends(term) & (depends::LANE | depends::ACCUMULATOR) != 0 && self.emit(term).count > 1 => {
-                    scattered.push((term, factor));
+                _ => {
+                    let may_vary = self.graph.depends(term) & (depends::LANE | depends::ACCUMULATOR) != 0;
+                    if may_vary && self.emit(term).count > 1 { &mut scattered } else { &mut uniform }.push((term, factor));
                 }
-                _ => uniform.push((term, factor)),
             }
         }
         let uniform = self.graph.linear(uniform, constant);
