@@ -203,13 +203,22 @@ mod avx2 {
         std::array::from_fn(|lane| values[lane])
     }
 
+    /// Hides where a vector came from, or the compiler traces its lanes through the shuffles and computes them singly.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn opaque(mut vector: __m256i) -> __m256i {
+        // SAFETY: there is no instruction.
+        unsafe { std::arch::asm!("/* {0} */", inout(ymm_reg) vector, options(pure, nomem, nostack, preserves_flags)) };
+        vector
+    }
+
     /// Scans each vector in log N steps, so that only one operation a vector waits for the one before.
     #[target_feature(enable = "avx2")]
     pub fn row<T: Pod, M: Monoid<T>, const N: usize>(carry: T, reverse: bool, from: &[T], to: &mut [T]) {
         let apply = |a: __m256i, b: __m256i| -> __m256i {
-            let (mut a, b): ([T; N], [T; N]) = (values(a), values(b));
+            let (mut a, b): ([T; N], [T; N]) = (values(opaque(a)), values(opaque(b)));
             (0..N).for_each(|lane| a[lane] = M::apply(a[lane], b[lane]));
-            vector(a)
+            opaque(vector(a))
         };
         let identity: __m256i = vector([M::IDENTITY; N]);
         let last_of_each_half =
@@ -226,12 +235,10 @@ mod avx2 {
             x
         };
         let (rest, rest_to) = if reverse {
-            let mirror = |mut x: [T; N]| {
-                x.reverse();
-                x
-            };
+            let backwards = vector::<i32, 8>(if N == 8 { [7, 6, 5, 4, 3, 2, 1, 0] } else { [6, 7, 4, 5, 2, 3, 0, 1] });
+            let mirror = |x| _mm256_permutevar8x32_epi32(x, backwards);
             let ((rest, whole), (rest_to, whole_to)) = (from.as_rchunks::<N>(), to.as_rchunks_mut::<N>());
-            whole.iter().zip(whole_to).rev().for_each(|(&x, result)| *result = mirror(values(step(vector(mirror(x))))));
+            whole.iter().zip(whole_to).rev().for_each(|(&x, result)| *result = values(opaque(mirror(step(mirror(opaque(vector(x))))))));
             (rest, rest_to)
         } else {
             let ((whole, rest), (whole_to, rest_to)) = (from.as_chunks::<N>(), to.as_chunks_mut::<N>());
