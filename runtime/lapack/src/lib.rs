@@ -1,1 +1,80 @@
-//! The LAPACK custom calls that JAX emits on the CPU.
+//! The LAPACK custom calls that JAX emits on the CPU, and the `hlo.cholesky` and `hlo.triangular_solve` kernels.
+//!
+//! faer supplies matrix products, triangular solves, the SVD and the tridiagonal eigensolver. The factorisations are
+//! built on those here, because callers see LAPACK's packed forms, pivots and `info`, and faer's own differ.
+
+mod batch;
+mod blas;
+mod cholesky;
+mod eigen;
+mod hermitian;
+mod householder;
+mod lu;
+mod matrix;
+mod qr;
+mod scalar;
+mod schur;
+mod solve;
+mod svd;
+#[cfg(test)]
+mod tests;
+
+use hlo_runtime::{CustomCall, ElementType, Error, Result, TensorMut, TensorRef, Threads};
+use num_complex::{Complex32, Complex64};
+
+use crate::batch::Call;
+use crate::scalar::Scalar;
+
+type Routine = fn(Call<'_, '_>) -> Result<()>;
+
+/// Runs `call`, or returns `None` if its target is not one of this crate's.
+///
+/// Tensors are row-major, and the leading dimensions of each are a batch. Every byte of `outputs` is written.
+pub fn call(
+    call: &CustomCall,
+    inputs: &[TensorRef<'_>],
+    outputs: &mut [TensorMut<'_>],
+    threads: &Threads,
+) -> Option<Result<()>> {
+    let (prefix, name) = match call.target.strip_prefix("lapack_") {
+        Some(rest) => rest.strip_suffix("_ffi")?.split_at_checked(1)?,
+        None => ("", call.target.as_str()),
+    };
+    let routine = match (prefix, inputs.first().map(|input| input.element())) {
+        ("s", _) | ("", Some(ElementType::F32)) => routine::<f32>(name),
+        ("d", _) | ("", Some(ElementType::F64)) => routine::<f64>(name),
+        ("c", _) | ("", Some(ElementType::Complex64)) => routine::<Complex32>(name),
+        ("z", _) | ("", Some(ElementType::Complex128)) => routine::<Complex64>(name),
+        _ => routine::<f32>(name).map(|_| unsupported as Routine),
+    };
+    // LAPACK's routines have names of letters and digits, and only they take a prefix.
+    let routine = routine.filter(|_| name.chars().all(char::is_alphanumeric) != prefix.is_empty())?;
+    Some(routine(Call { spec: call, inputs, outputs, threads }))
+}
+
+fn routine<T: Scalar>(name: &str) -> Option<Routine> {
+    Some(match (name, T::TYPE.is_complex()) {
+        ("hlo.cholesky", _) => cholesky::cholesky::<T>,
+        ("hlo.triangular_solve", _) => solve::triangular_solve::<T>,
+        ("tridiagonal_solve_perturbed_ffi", _) => solve::perturbed_gtsv::<T>,
+        ("gees", _) => eigen::gees::<T>,
+        ("geev", _) => eigen::geev::<T>,
+        ("gehrd", _) => eigen::gehrd::<T>,
+        ("geqp3", _) => qr::geqp3::<T>,
+        ("geqrf", _) => qr::geqrf::<T>,
+        ("gesdd" | "gesvd", _) => svd::gesdd::<T>,
+        ("getrf", _) => lu::getrf::<T>,
+        ("gtsv", _) => solve::gtsv::<T>,
+        ("orgqr", false) | ("ungqr", true) => qr::orgqr::<T>,
+        ("ormqr", false) | ("unmqr", true) => qr::ormqr::<T>,
+        ("potrf", _) => cholesky::potrf::<T>,
+        ("syevd", false) | ("heevd", true) => hermitian::syevd::<T>,
+        ("sytrd", false) | ("hetrd", true) => hermitian::sytrd::<T>,
+        ("trsm", _) => solve::trsm::<T>,
+        _ => return None,
+    })
+}
+
+fn unsupported(call: Call<'_, '_>) -> Result<()> {
+    Err(Error::invalid(format!("`{}` takes matrices of f32, f64, complex<f32> or complex<f64>", call.spec.target)))
+}

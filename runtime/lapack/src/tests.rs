@@ -1,0 +1,347 @@
+//! Each routine against the identity that defines it, in all four types, on sizes either side of its block sizes.
+
+use hlo_runtime::random::SplitMix;
+use hlo_runtime::{ConfigValue, CustomCall, ElementType, Result, Tensor, TensorType, Threads};
+use num_complex::Complex64 as C;
+
+use ElementType::I32;
+
+/// A row-major reference matrix. A vector has one row.
+#[derive(Clone, Debug)]
+struct Dense {
+    rows: usize,
+    columns: usize,
+    data: Vec<C>,
+}
+
+impl Dense {
+    fn new(rows: usize, columns: usize, mut value: impl FnMut(usize, usize) -> C) -> Self {
+        Self { rows, columns, data: (0..rows * columns).map(|at| value(at / columns, at % columns)).collect() }
+    }
+
+    fn of<const N: usize>(rows: &[[f64; N]]) -> Self {
+        Self::new(rows.len(), N, |i, j| rows[i][j].into())
+    }
+
+    fn identity(n: usize) -> Self {
+        Self::new(n, n, |i, j| f64::from(i == j).into())
+    }
+
+    fn at(&self, i: usize, j: usize) -> C {
+        self.data[i * self.columns + j]
+    }
+
+    fn map(&self, value: impl Fn(usize, usize, C) -> C) -> Self {
+        Self::new(self.rows, self.columns, |i, j| value(i, j, self.at(i, j)))
+    }
+
+    fn keep(&self, wanted: impl Fn(usize, usize) -> bool) -> Self {
+        self.map(|i, j, x| if wanted(i, j) { x } else { C::ZERO })
+    }
+
+    fn corner(&self, rows: usize, columns: usize) -> Self {
+        Self::new(rows, columns, |i, j| self.at(i, j))
+    }
+
+    fn adjoint(&self) -> Self {
+        Self::new(self.columns, self.rows, |i, j| self.at(j, i).conj())
+    }
+
+    fn times(&self, other: &Self) -> Self {
+        Self::new(self.rows, other.columns, |i, j| (0..self.columns).map(|k| self.at(i, k) * other.at(k, j)).sum())
+    }
+
+    /// The product of the reflectors stored below the diagonal that is `offset` down.
+    fn reflectors(&self, taus: &Self, offset: usize) -> Self {
+        (0..taus.columns).fold(Self::identity(self.rows), |q, k| {
+            let v = Self::new(self.rows, 1, |i, _| {
+                if i > k + offset { self.at(i, k) } else { C::from(f64::from(i == k + offset)) }
+            });
+            let product = q.times(&v);
+            q.map(|i, j, x| x - taus.data[k] * product.data[i] * v.data[j].conj())
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Case(char, ElementType);
+
+const CASES: [Case; 4] = [
+    Case('s', ElementType::F32),
+    Case('d', ElementType::F64),
+    Case('c', ElementType::Complex64),
+    Case('z', ElementType::Complex128),
+];
+
+fn cases<S: Copy>(sizes: &[S]) -> impl Iterator<Item = (Case, S)> {
+    CASES.into_iter().flat_map(move |case| sizes.iter().map(move |&size| (case, size)))
+}
+
+const ORDERS: [usize; 6] = [0, 1, 2, 3, 11, 43];
+const SHAPES: [[usize; 2]; 7] = [[0, 2], [1, 1], [3, 3], [9, 4], [4, 9], [70, 45], [41, 75]];
+
+impl Case {
+    fn random(self, rows: usize, columns: usize) -> Dense {
+        let mut generator = SplitMix((rows * 1000 + columns) as u64);
+        let mut draw = || f64::from(generator.next_unit() as f32 - 0.5);
+        Dense::new(rows, columns, |_, _| C::new(draw(), if self.1.is_complex() { draw() } else { 0.0 }))
+    }
+
+    fn definite(self, n: usize) -> Dense {
+        let a = self.random(n, n);
+        a.map(|i, j, x| x + a.at(j, i).conj() + if i == j { n as f64 + 1.0 } else { 0.0 })
+    }
+
+    fn pick(self, real: &'static str, complex: &'static str) -> &'static str {
+        if self.1.is_complex() { complex } else { real }
+    }
+
+    #[track_caller]
+    fn assert_close(self, a: &Dense, b: &Dense) {
+        let tolerance = if self.1.real() == ElementType::F32 { 2e-5 } else { 1e-13 };
+        let bound = tolerance * b.data.iter().fold(1.0, |most, x| x.norm().max(most));
+        assert_eq!((a.rows, a.columns), (b.rows, b.columns));
+        let wrong = a.data.iter().zip(&b.data).find(|&(x, y)| (x - y).norm().is_nan() || (x - y).norm() > bound);
+        assert_eq!(wrong, None, "{self:?} {}x{}", a.rows, a.columns);
+    }
+
+    /// Runs a batch of `batch` copies, which must agree. Operands are given with their rank.
+    fn try_run<const N: usize>(
+        self,
+        name: &str,
+        options: &[(&str, char)],
+        batch: usize,
+        inputs: &[(ElementType, usize, &Dense)],
+        results: [(ElementType, &[usize]); N],
+    ) -> Result<[Dense; N]> {
+        let target = if name.contains(['.', '_']) { name.into() } else { format!("lapack_{}{name}_ffi", self.0) };
+        let config = options.iter().map(|&(key, value)| (key.into(), ConfigValue::Integer(value as i64))).collect();
+        let encode = |&(element, rank, dense): &(ElementType, usize, &Dense)| {
+            let parts =
+                dense.data.iter().flat_map(|x| [x.re, x.im].into_iter().take(1 + usize::from(element.is_complex())));
+            let bits = parts.map(|x| element.real().float_format().map_or(x as u64, |format| format.encode(x)));
+            let bytes: Vec<u8> =
+                bits.flat_map(|bits| bits.to_le_bytes().into_iter().take(element.real().bytes())).collect();
+            let shape = [&[batch], &[dense.rows, dense.columns][2 - rank..]].concat();
+            Tensor::from_bytes(TensorType::new(element, shape), &bytes.repeat(batch))
+        };
+        let inputs = inputs.iter().map(encode).collect::<Result<Vec<_>>>()?;
+        let mut outputs = results.map(|(element, dims)| {
+            let ty = TensorType::new(element, [&[batch], dims].concat());
+            Tensor::from_bytes(ty.clone(), &vec![0x7F; ty.byte_size().unwrap()]).unwrap()
+        });
+        crate::call(
+            &CustomCall { target, config, ..CustomCall::default() },
+            &inputs.iter().map(Tensor::view).collect::<Vec<_>>(),
+            &mut outputs.each_mut().map(|output| output.view_mut().unwrap()),
+            &Threads::new(2),
+        )
+        .unwrap()?;
+        Ok(outputs.map(|output| {
+            let (element, dims) = (output.element(), &output.shape()[1..]);
+            assert!(output.bytes() == output.bytes()[..output.bytes().len() / batch].repeat(batch), "{name}");
+            let decode = |bits| element.real().float_format().map_or(bits as f64, |format| format.decode(bits));
+            let mut parts = output.view().bit_patterns().map(decode);
+            let mut next = || parts.next().unwrap();
+            let (rows, columns) = (if dims.len() == 2 { dims[0] } else { 1 }, dims.last().copied().unwrap_or(1));
+            Dense::new(rows, columns, |_, _| C::new(next(), if element.is_complex() { next() } else { 0.0 }))
+        }))
+    }
+
+    fn run<const N: usize>(
+        self,
+        name: &str,
+        options: &[(&str, char)],
+        a: &Dense,
+        results: [(ElementType, &[usize]); N],
+    ) -> [Dense; N] {
+        self.try_run(name, options, if a.rows < 20 { 3 } else { 1 }, &[(self.1, 2, a)], results).unwrap()
+    }
+
+    /// The eigenvalues, and then the left and right eigenvectors.
+    fn geev(self, a: &Dense) -> (Vec<C>, [Dense; 2]) {
+        let (n, options) = (a.rows, [("compute_left", 'V'), ("compute_right", 'V')]);
+        let (values, vectors) = ((self.1, &[n][..]), (self.1.real().complex().unwrap(), &[n, n][..]));
+        if self.1.is_complex() {
+            let [w, left, right, _] = self.run("geev", &options, a, [values, vectors, vectors, (I32, &[])]);
+            return (w.data, [left, right]);
+        }
+        let [re, im, left, right, _] = self.run("geev", &options, a, [values, values, vectors, vectors, (I32, &[])]);
+        (re.map(|_, j, x| x + C::I * im.data[j]).data, [left, right])
+    }
+}
+
+#[test]
+fn cholesky_reads_one_triangle() {
+    for (case, n) in cases(&[0, 1, 5, 20, 100]) {
+        let (a, matrix) = (case.definite(n), (case.1, &[n, n][..]));
+        let [l, info] = case.run("potrf", &[("uplo", 'L')], &a.keep(|i, j| i >= j), [matrix, (I32, &[])]);
+        case.assert_close(&l.times(&l.adjoint()), &a);
+        assert_eq!(info.data, [C::ZERO]);
+        case.assert_close(&case.run("hlo.cholesky", &[("lower", '\0')], &a, [matrix])[0], &l.adjoint());
+    }
+}
+
+#[test]
+fn info_locates_the_failure() {
+    let (case, a) = (CASES[0], Dense::of(&[[1.0, 2.0, 0.0], [2.0, 4.0, 0.0], [0.0, 0.0, 1.0]]));
+    let (matrix, vector, info) = ((case.1, &[3, 3][..]), (case.1, &[3][..]), (I32, &[][..]));
+    assert_eq!(case.run("potrf", &[("uplo", 'U')], &a, [matrix, info])[1].data, [2.0.into()]);
+    let [lu, pivots, status] = case.run("getrf", &[], &a, [matrix, (I32, &[3]), info]);
+    assert_eq!(lu.data, Dense::of(&[[2.0, 4.0, 0.0], [0.5, 0.0, 0.0], [0.0, 0.0, 1.0]]).data);
+    assert_eq!([pivots.data, status.data].concat(), [2.0, 2.0, 3.0, 2.0].map(C::from));
+    let nan = a.map(|_, _, _| f64::NAN.into());
+    assert_ne!(case.run("syevd", &[("uplo", 'L'), ("mode", 'V')], &nan, [matrix, vector, info])[2].data, [C::ZERO]);
+    assert_ne!(case.run("gesdd", &[("mode", 'A')], &nan, [matrix, vector, matrix, matrix, info])[4].data, [C::ZERO]);
+    assert!(case.geev(&nan).0.iter().all(|value| value.is_nan()));
+}
+
+#[test]
+fn a_wrong_signature_is_an_error() {
+    let (case, a) = (CASES[1], Dense::identity(2));
+    let error = case.try_run("geqrf", &[], 1, &[(case.1, 2, &a)], [(case.1, &[2, 2]), (case.1, &[3])]).unwrap_err();
+    assert_eq!(error.message, "result 1 of `lapack_dgeqrf_ffi` must be tensor<1x2xf64>, not tensor<1x3xf64>");
+}
+
+#[test]
+fn lu_rebuilds_the_permuted_matrix() {
+    for (case, [m, n]) in cases(&SHAPES) {
+        let (a, k) = (case.random(m, n), m.min(n));
+        let [lu, pivots, _] = case.run("getrf", &[], &a, [(case.1, &[m, n]), (I32, &[k]), (I32, &[])]);
+        let mut rows: Vec<usize> = (0..m).collect();
+        pivots.data.iter().enumerate().for_each(|(row, pivot)| rows.swap(row, pivot.re as usize - 1));
+        let l = lu.corner(m, k).map(|i, j, x| if i > j { x } else { f64::from(i == j).into() });
+        case.assert_close(&l.times(&lu.corner(k, n).keep(|i, j| i <= j)), &a.map(|i, j, _| a.at(rows[i], j)));
+    }
+}
+
+#[test]
+fn triangular_solve_in_every_orientation() -> Result<()> {
+    for (case, choice) in cases(&Vec::from_iter(0..24)) {
+        let ([left, lower, unit], transpose) = ([1, 2, 4].map(|bit| choice & bit != 0), ['N', 'T', 'C'][choice / 8]);
+        let letter = |flag, yes, no| if flag { yes } else { no };
+        let options = [
+            ("side", letter(left, 'L', 'R')),
+            ("uplo", letter(lower, 'L', 'U')),
+            ("diag", letter(unit, 'U', 'N')),
+            ("trans_x", transpose),
+        ];
+        let (a, b) = (case.definite(if left { 13 } else { 6 }), case.random(13, 6));
+        let [x] = case.try_run("trsm", &options, 2, &[(case.1, 2, &a), (case.1, 2, &b)], [(case.1, &[13, 6])])?;
+        let a = a.keep(|i, j| i == j || (i > j) == lower).map(|i, j, x| if unit && i == j { C::ONE } else { x });
+        let a =
+            if transpose == 'N' { a } else { a.adjoint().map(|_, _, x| if transpose == 'T' { x.conj() } else { x }) };
+        case.assert_close(&if left { a.times(&x) } else { x.times(&a) }, &b);
+    }
+    Ok(())
+}
+
+#[test]
+fn tridiagonal_solve_pivots() -> Result<()> {
+    for (case, n) in cases(&[1, 2, 9]) {
+        let (a, b) = (case.random(n, n).keep(|i, j| i.abs_diff(j) <= 1 && (n == 1 || i + j > 0)), case.random(n, 3));
+        let [below, main, above] = [0, 1, 2]
+            .map(|k| Dense::new(1, n, |_, i| if (1..=n).contains(&(i + k)) { a.at(i, i + k - 1) } else { C::ZERO }));
+        let inputs = [(case.1, 1, &below), (case.1, 1, &main), (case.1, 1, &above), (case.1, 2, &b)];
+        let (vector, matrix) = ((case.1, &[n][..]), (case.1, &[n, 3][..]));
+        let [.., x, _] = case.try_run("gtsv", &[], 2, &inputs, [vector, vector, vector, matrix, (I32, &[])])?;
+        case.assert_close(&a.times(&x), &b);
+        case.assert_close(&case.try_run("tridiagonal_solve_perturbed_ffi", &[], 2, &inputs, [matrix])?[0], &x);
+    }
+    Ok(())
+}
+
+#[test]
+fn qr_and_its_reflectors() -> Result<()> {
+    for (case, [m, n]) in cases(&SHAPES) {
+        let (a, k, t) = (case.random(m, n).keep(|_, j| j != 2), m.min(n), case.1);
+        let [packed, taus] = case.run("geqrf", &[], &a, [(t, &[m, n]), (t, &[k])]);
+        let (q, r) = (packed.reflectors(&taus, 0), packed.keep(|i, j| i <= j));
+        case.assert_close(&q.times(&r), &a);
+        let inputs = [(t, 2, &packed.corner(m, k)), (t, 1, &taus)];
+        case.assert_close(
+            &case.try_run(case.pick("orgqr", "ungqr"), &[], 1, &inputs, [(t, &[m, k])])?[0],
+            &q.corner(m, k),
+        );
+        let (inputs, options) = ([inputs[0], inputs[1], (t, 2, &a.adjoint())], [("left", '\0'), ("transpose", '\0')]);
+        case.assert_close(
+            &case.try_run(case.pick("ormqr", "unmqr"), &options, 1, &inputs, [(t, &[n, m])])?[0],
+            &r.adjoint(),
+        );
+
+        let inputs = [(t, 2, &a), (I32, 1, &Dense::new(1, n, |_, _| C::ZERO))];
+        let [packed, order, taus] = case.try_run("geqp3", &[], 2, &inputs, [(t, &[m, n]), (I32, &[n]), (t, &[k])])?;
+        let permuted = a.map(|i, j, _| a.at(i, order.data[j].re as usize - 1));
+        case.assert_close(&packed.reflectors(&taus, 0).times(&packed.keep(|i, j| i <= j)), &permuted);
+        assert!((0..k).is_sorted_by_key(|i| -packed.at(i, i).norm()));
+    }
+    Ok(())
+}
+
+#[test]
+fn hermitian_forms() {
+    for (case, n) in cases(&ORDERS) {
+        let (a, t, short) = (case.definite(n), case.1, n.saturating_sub(1));
+        let results = [(t, &[n, n][..]), (t.real(), &[n]), (t.real(), &[short]), (t, &[short]), (I32, &[])];
+        let [packed, main, below, taus, _] = case.run(case.pick("sytrd", "hetrd"), &[("uplo", 'L')], &a, results);
+        let form =
+            a.map(|i, j, _| if i.abs_diff(j) > 1 { C::ZERO } else { [&main, &below][i.abs_diff(j)].data[i.min(j)] });
+        let q = packed.reflectors(&taus, 1);
+        case.assert_close(&q.times(&form).times(&q.adjoint()), &a);
+
+        let (options, upper) = ([("uplo", 'U'), ("mode", 'V')], a.keep(|i, j| i <= j));
+        let [v, w, _] = case.run(case.pick("syevd", "heevd"), &options, &upper, [results[0], results[1], results[4]]);
+        case.assert_close(&v.map(|_, j, x| x * w.data[j]).times(&v.adjoint()), &a);
+        assert!(w.data.is_sorted_by_key(|value| value.re));
+    }
+}
+
+#[test]
+fn svd_rebuilds_the_matrix() {
+    for (case, [m, n]) in cases(&SHAPES) {
+        let (a, k, t) = (case.random(m, n), m.min(n), case.1);
+        for (mode, left, right) in [('A', m, n), ('S', k, k)] {
+            let results = [(t, &[m, n][..]), (t.real(), &[k]), (t, &[m, left]), (t, &[right, n]), (I32, &[])];
+            let [_, s, u, vt, _] = case.run("gesdd", &[("mode", mode)], &a, results);
+            case.assert_close(&u.corner(m, k).map(|_, j, x| x * s.data[j]).times(&vt.corner(k, n)), &a);
+            case.assert_close(&u.adjoint().times(&u), &Dense::identity(left));
+            case.assert_close(&case.run("gesdd", &[("mode", 'N')], &a, results)[1], &s);
+            assert!(s.data.is_sorted_by_key(|value| -value.re));
+        }
+    }
+}
+
+#[test]
+fn hessenberg_and_schur_forms_are_similar_to_the_matrix() {
+    for (case, n) in cases(&ORDERS) {
+        let (a, info) = (case.random(n, n).keep(|i, j| i != 1 || j == 1 || n < 4), (I32, &[][..]));
+        let (matrix, values) = ((case.1, &[n, n][..]), (case.1, &[n][..]));
+        let [packed, taus, _] = case.run("gehrd", &[], &a, [matrix, (case.1, &[n.saturating_sub(1)]), info]);
+        let q = packed.reflectors(&taus, 1);
+        case.assert_close(&q.times(&packed.keep(|i, j| i <= j + 1)).times(&q.adjoint()), &a);
+
+        let options = [("mode", 'V'), ("sort", 'N')];
+        let forms = match case.1.is_complex() {
+            true => case.run("gees", &options, &a, [matrix, matrix, values, info, info]).to_vec(),
+            false => case.run("gees", &options, &a, [matrix, matrix, values, values, info, info]).to_vec(),
+        };
+        let is_pair = |j: usize| !case.1.is_complex() && forms[3].data[j].re > 0.0;
+        let form = forms[0].keep(|i, j| i <= j || (i == j + 1 && is_pair(j)));
+        case.assert_close(&forms[1].times(&form).times(&forms[1].adjoint()), &a);
+    }
+}
+
+#[test]
+fn eigenvectors_on_both_sides() {
+    let cycle = Dense::new(4, 4, |i, j| f64::from(i == (j + 1) % 4).into());
+    let defective = Dense::new(9, 9, |i, j| f64::from(i == j + 1).into());
+    let graded = Dense::of(&[[1.0, 1e4, 0.0], [1e-4, 2.0, 1e4], [0.0, -1e-4, 3.0]]);
+    for case in CASES {
+        for a in ORDERS.map(|n| case.random(n, n)).iter().chain([&cycle, &defective, &graded]) {
+            let (values, [left, right]) = case.geev(a);
+            case.assert_close(&a.times(&right), &right.map(|_, j, x| x * values[j]));
+            case.assert_close(&a.adjoint().times(&left), &left.map(|_, j, x| x * values[j].conj()));
+            case.assert_close(&right.adjoint().times(&right).keep(|i, j| i == j), &Dense::identity(a.rows));
+        }
+    }
+}
