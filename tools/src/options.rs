@@ -71,7 +71,7 @@ pub(crate) struct Services {
 impl Host for Services {
     fn custom_call(&self, call: &CustomCall, inputs: &[TensorRef<'_>], outputs: &mut [TensorMut<'_>]) -> Result<()> {
         let Some(handler) = self.handlers.0.get(&call.target) else {
-            return Err(call.unknown()); // LAPACK
+            return hlo_lapack::call(call, inputs, outputs, &self.threads).unwrap_or_else(|| Err(call.unknown()));
         };
         // Compiled code hands over buffers that hold earlier values, which safe code must not see.
         outputs.iter_mut().for_each(|output| output.bytes_mut().fill(0));
