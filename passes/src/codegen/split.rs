@@ -32,7 +32,7 @@ fn shape(graph: &Graph, nest: &Nest) -> Option<Shape> {
     if !is_static || points * steps < LARGE {
         return None;
     }
-    let even = |parts: i64| Some(Shape { parts, rounds: 1, length: extent / parts }).filter(|_| parts > 1 && parts <= extent);
+    let even = |parts: i64| (parts > 1).then(|| Shape { parts, rounds: 1, length: extent / parts });
     if !nest.loops.contains(&vector) {
         return even(PARTS.min(extent)).filter(|_| points < PARTS as f64);
     }
