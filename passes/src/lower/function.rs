@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 
-use hlo_bridge::{Attr, Block, Op, Region, Reported, Type, Value};
+use hlo_bridge::{Attr, Block, InsertionPoint, Op, Region, Reported, Type, Value};
 use hlo_dialect::{Kind, Traits, View};
 use rustc_hash::FxHashMap;
 
@@ -194,7 +194,7 @@ impl<'c> Lowering<'c> {
         let Some((old, last)) = old.entry().and_then(|block| Some((block, block.last_op()?))) else { return };
         let types: Vec<_> = old.arguments().map(Value::ty).collect();
         let block = self.rewriter.add_block(new, &self.flat_types(&types, Passing::Tensors));
-        self.rewriter.at(hlo_bridge::InsertionPoint::End(block), || {
+        self.rewriter.at(InsertionPoint::End(block), || {
             self.inline(old, self.unflatten(block.arguments(), &types));
             self.copy_foreign(last);
         });

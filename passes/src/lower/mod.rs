@@ -16,6 +16,7 @@ mod linear_algebra;
 mod normalization;
 mod random;
 mod reduction;
+mod scan;
 mod shape;
 mod signature;
 mod signless;

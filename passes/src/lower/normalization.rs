@@ -1,11 +1,14 @@
 //! Batch normalisation. Narrow floats are computed in `f32` and rounded once.
 
+use std::slice::from_ref;
+
 use hlo_bridge::Value;
 use hlo_dialect::{Kind, ops};
 use hlo_runtime::ElementType;
 
-use super::emit::{Nest, Scalar, Tensor, picking, widened};
+use super::emit::{Nest, Point, Scalar, Tensor, picking, widened};
 use super::function::Lowering;
+use super::shape::replaced;
 
 /// A scalar function of the elements of some full tensors, followed by those of some vectors of features.
 type Formula<'a, 'c> = &'a dyn Fn(&[Scalar<'c>]) -> Scalar<'c>;
@@ -50,33 +53,27 @@ impl<'a, 'c> Batch<'a, 'c> {
 
     fn sum(&self, full: &[Tensor<'c>], term: Formula<'_, 'c>) -> Tensor<'c> {
         let start = self.b.zeros(&[self.operand.shape[self.axis]], self.operand.element);
-        let add = |point: &super::emit::Point<'_, 'c>, sum: &[Scalar<'c>]| {
-            vec![self.b.binary(Kind::Add, sum[0], term(&point.inputs))]
-        };
+        let add =
+            |point: &Point<'_, 'c>, sum: &[Scalar<'c>]| vec![self.b.binary(Kind::Add, sum[0], term(&point.inputs))];
         self.nest(full, &[]).fold(&[start], &[self.axis], add).remove(0)
     }
 
     /// A sum, divided by the number of its terms.
     fn averaged(&self, sum: &Tensor<'c>) -> Tensor<'c> {
         let b = self.b;
-        let count =
-            b.index_as(b.product(&super::shape::replaced(&self.operand.shape, self.axis, b.index(1))), sum.element);
-        b.map(std::slice::from_ref(sum), sum.element, |x| b.binary(Kind::Divide, x[0], count))
+        let count = b.index_as(b.product(&replaced(&self.operand.shape, self.axis, b.index(1))), sum.element);
+        b.map(from_ref(sum), sum.element, |x| b.binary(Kind::Divide, x[0], count))
     }
 
     /// x - mean
     fn centered(&self, mean: &Tensor<'c>) -> Tensor<'c> {
-        self.map(std::slice::from_ref(&self.operand), std::slice::from_ref(mean), &|x| {
-            self.b.binary(Kind::Subtract, x[0], x[1])
-        })
+        self.map(from_ref(&self.operand), from_ref(mean), &|x| self.b.binary(Kind::Subtract, x[0], x[1]))
     }
 
     /// sqrt(variance + epsilon)
     fn deviation(&self, variance: &Tensor<'c>) -> Tensor<'c> {
         let (b, epsilon) = (self.b, self.b.number(variance.element, self.epsilon));
-        b.map(std::slice::from_ref(variance), variance.element, |x| {
-            b.unary(Kind::Sqrt, b.binary(Kind::Add, x[0], epsilon))
-        })
+        b.map(from_ref(variance), variance.element, |x| b.unary(Kind::Sqrt, b.binary(Kind::Add, x[0], epsilon)))
     }
 
     /// centered / deviation · scale + offset
@@ -100,10 +97,9 @@ pub fn inference<'c>(b: &Lowering<'c>, op: ops::BatchNormInference<'c>) -> Tenso
 
 pub fn training<'c>(b: &Lowering<'c>, op: ops::BatchNormTraining<'c>) -> Vec<Tensor<'c>> {
     let batch = Batch::new(b, op.operand(), op.feature_index(), op.epsilon());
-    let mean = batch.averaged(&batch.sum(std::slice::from_ref(&batch.operand), &|x| x[0]));
+    let mean = batch.averaged(&batch.sum(from_ref(&batch.operand), &|x| x[0]));
     let centered = batch.centered(&mean);
-    let variance =
-        batch.averaged(&batch.sum(std::slice::from_ref(&centered), &|x| b.binary(Kind::Multiply, x[0], x[0])));
+    let variance = batch.averaged(&batch.sum(from_ref(&centered), &|x| b.binary(Kind::Multiply, x[0], x[0])));
     batch.rounded(&[batch.normalized(centered, &variance, op.scale(), op.offset()), mean, variance])
 }
 
@@ -113,7 +109,7 @@ pub fn gradient<'c>(b: &Lowering<'c>, op: ops::BatchNormGrad<'c>) -> Vec<Tensor<
     let batch = Batch::new(b, op.operand(), op.feature_index(), op.epsilon());
     let deviation = batch.deviation(&batch.features(op.variance()));
     let centered = batch.centered(&batch.features(op.mean()));
-    let normalized = batch.map(&[centered], std::slice::from_ref(&deviation), &|x| b.binary(Kind::Divide, x[0], x[1]));
+    let normalized = batch.map(&[centered], from_ref(&deviation), &|x| b.binary(Kind::Divide, x[0], x[1]));
     let full = [batch.wide(op.grad_output()), normalized];
     b.common_shape(&full);
     let offset = batch.sum(&full[..1], &|x| x[0]);

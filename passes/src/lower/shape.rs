@@ -1,10 +1,11 @@
 //! The ops that move elements without reading them.
 
 use hlo_bridge::{Affine, DYNAMIC, Type, Value};
-use hlo_dialect::{ops, types};
+use hlo_dialect::attributes::ComparisonDirection;
+use hlo_dialect::{Kind, ops, types};
 use hlo_runtime::ElementType;
 
-use super::emit::{Emitter, Scalar, Tensor, picking};
+use super::emit::{Emitter, Order, Scalar, Tensor, picking};
 use super::function::{Lowered, Lowering};
 use super::signature::{element_of, shape_of};
 
@@ -121,7 +122,15 @@ pub fn reshape<'c>(b: &Lowering<'c>, op: ops::Reshape<'c>) -> Lowered<Tensor<'c>
 }
 
 pub fn dynamic_reshape<'c>(b: &Lowering<'c>, op: ops::DynamicReshape<'c>) -> Tensor<'c> {
-    checked_reshape(b, &b.tensor(op.operand()), &result_shape(b, op.output_shape(), op.result().ty()))
+    let shape = result_shape(b, op.output_shape(), op.result().ty());
+    if shape.len() > 1 && b.all_known(&shape).is_none() {
+        // The product of the sizes could wrap around to the right number.
+        let sizes = shape.iter().map(|&size| b.index_as(size, ElementType::F64));
+        let count = sizes.fold(b.number(ElementType::F64, 1.0), |count, size| b.binary(Kind::Multiply, count, size));
+        let fits = b.compare(ComparisonDirection::Lt, Order::Partial, count, b.number(count.element, 2f64.powi(62)));
+        b.assert(fits.value, "a reshape asks for more elements than any tensor can have");
+    }
+    checked_reshape(b, &b.tensor(op.operand()), &shape)
 }
 
 fn checked_reshape<'c>(b: &Emitter<'c>, operand: &Tensor<'c>, shape: &[Value<'c>]) -> Tensor<'c> {

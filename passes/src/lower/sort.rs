@@ -1,5 +1,7 @@
 //! Sorting and top-k. Every sort is stable.
 
+use std::slice::from_ref;
+
 use hlo_bridge::{Attr, Block, Op, Value};
 use hlo_dialect::attributes::ComparisonDirection;
 use hlo_dialect::{Kind, View, ops};
@@ -73,12 +75,7 @@ pub fn sort<'c>(b: &Lowering<'c>, op: ops::Sort<'c>) -> Vec<Tensor<'c>> {
     }
 
     // A stable sort breaks ties by position without being asked to.
-    let is_tie_break = |key: &Key<'c>| {
-        !key.descending
-            && key.value.op().is_none()
-            && key.value.block() == Some(comparator)
-            && is_order(key.value.index() / 2)
-    };
+    let is_tie_break = |key: &Key<'c>| !key.descending && key.operand.is_some_and(is_order);
     let keys = &keys[..keys.iter().position(is_tie_break).unwrap_or(keys.len()).max(1)];
     let ordinals = ordinals(b, &inputs, comparator, keys);
     let used: Vec<_> = (0..inputs.len()).filter(|&at| op.op().result(at).is_used()).collect();
@@ -117,8 +114,8 @@ fn ordinals<'c>(b: &Lowering<'c>, inputs: &[Tensor<'c>], comparator: Block<'c>, 
     let ordinal = |key: &Key<'c>| {
         let element = element_of(key.value.ty());
         let is_plain = element.is_signed() && element == signed_of_width(element.bits());
-        if is_plain && key.value.op().is_none() && key.value.block() == Some(comparator) {
-            return inputs[key.value.index() / 2].clone();
+        if let Some(at) = key.operand.filter(|_| is_plain) {
+            return inputs[at].clone();
         }
         let to = b.ordinal(b.number(if key.order == Order::Total { element } else { widened(element) }, 0.0)).element;
         b.map(inputs, to, |x| {
@@ -142,9 +139,8 @@ fn top_positions<'c>(
     key: Key<'c>,
     count: Value<'c>,
 ) -> Tensor<'c> {
-    let is_argument = key.value.op().is_none() && key.value.block() == Some(comparator);
-    let ranks = if is_argument && key.descending && key.order == Order::Total {
-        inputs[key.value.index() / 2].clone()
+    let ranks = if let Some(at) = key.operand.filter(|_| key.descending && key.order == Order::Total) {
+        inputs[at].clone()
     } else {
         let ordinals = ordinals(b, inputs, comparator, &[key]);
         if key.descending {
@@ -159,7 +155,7 @@ fn top_positions<'c>(
 fn call_top_k<'c>(b: &Emitter<'c>, input: &Tensor<'c>, count: Value<'c>) -> Vec<Tensor<'c>> {
     let shape = replaced(&input.shape, input.rank() - 1, count);
     let results = [(shape.clone(), input.element), (shape, ElementType::I32)];
-    b.call_kernel(&Kernel { target: "hlo.top_k", ..Kernel::default() }, std::slice::from_ref(input), &results)
+    b.call_kernel(&Kernel { target: "hlo.top_k", ..Kernel::default() }, from_ref(input), &results)
 }
 
 fn require_count<'c>(b: &Emitter<'c>, count: Value<'c>, length: Value<'c>) {
@@ -202,7 +198,7 @@ pub fn first_sorted<'c>(
 /// The elements at the positions along an axis that `order` holds.
 fn permuted<'c>(b: &Emitter<'c>, input: &Tensor<'c>, order: &Tensor<'c>, axis: usize) -> Tensor<'c> {
     b.over(&order.shape)
-        .aligned(std::slice::from_ref(order))
+        .aligned(from_ref(order))
         .produce(input.element, |point| b.read(input, &replaced(&point.indices(), axis, b.to_index(point.inputs[0]))))
 }
 

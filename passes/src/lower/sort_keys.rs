@@ -14,6 +14,8 @@ use super::function::is_straight;
 pub struct Key<'c> {
     /// The value in the comparator that is the key of the left element.
     pub value: Value<'c>,
+    /// Which operand of the sort it is, if it is simply one of them.
+    pub operand: Option<usize>,
     pub order: Order,
     pub descending: bool,
 }
@@ -80,7 +82,8 @@ impl<'c> Matcher<'c> {
         let (direction, order) = (compare.comparison_direction(), order_of(compare));
         let sides = [(compare.lhs(), compare.rhs(), false), (compare.rhs(), compare.lhs(), true)];
         let (value, _, swapped) = sides.into_iter().find(|&(x, y, _)| self.relates(Relation::Mirrored, x, y))?;
-        Some((Key { value, order, descending: (direction == ComparisonDirection::Gt) != swapped }, direction))
+        let operand = self.comparator.arguments().position(|argument| argument == value).map(|at| at / 2);
+        Some((Key { value, operand, order, descending: (direction == ComparisonDirection::Gt) != swapped }, direction))
     }
 
     fn relates(&mut self, relation: Relation, x: Value<'c>, y: Value<'c>) -> bool {

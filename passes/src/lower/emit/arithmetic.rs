@@ -268,9 +268,7 @@ impl<'c> Emitter<'c> {
         };
         Scalar { value, element: ElementType::Bool }
     }
-}
 
-impl<'c> Emitter<'c> {
     /// Whether two scalars have the same bits.
     pub fn identical(&self, x: Scalar<'c>, y: Scalar<'c>) -> Value<'c> {
         if x.element.is_complex() {

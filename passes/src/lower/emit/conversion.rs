@@ -1,6 +1,6 @@
 //! Scalar constants, and conversions between element types.
 
-use hlo_bridge::{Attr, Value};
+use hlo_bridge::{Attr, Type, Value};
 use hlo_dialect::Kind;
 use hlo_dialect::attributes::ComparisonDirection;
 use hlo_runtime::{ElementType, NonFinite};
@@ -101,17 +101,17 @@ impl<'c> Emitter<'c> {
 
     /// The bits of a real scalar, zero-extended to an integer type that is at least as wide.
     pub fn bits_of(&self, x: Scalar<'c>, element: ElementType) -> Scalar<'c> {
-        let bits = self.retype("arith.bitcast", x.value, hlo_bridge::Type::int(self.context(), x.element.bits()));
+        let bits = self.retype("arith.bitcast", x.value, Type::int(self.context(), x.element.bits()));
         Scalar { value: self.retype("arith.extui", bits, self.scalar_type(element)), element }
     }
 
     /// The real scalar that the low bits of an integer spell.
     pub fn low_bits_as(&self, x: Scalar<'c>, element: ElementType) -> Scalar<'c> {
-        let bits = self.retype("arith.trunci", x.value, hlo_bridge::Type::int(self.context(), element.bits()));
+        let bits = self.retype("arith.trunci", x.value, Type::int(self.context(), element.bits()));
         Scalar { value: self.retype("arith.bitcast", bits, self.scalar_type(element)), element }
     }
 
-    fn retype(&self, name: &str, value: Value<'c>, ty: hlo_bridge::Type<'c>) -> Value<'c> {
+    fn retype(&self, name: &str, value: Value<'c>, ty: Type<'c>) -> Value<'c> {
         if value.ty() == ty { value } else { self.rewriter.value(name, &[value], ty, &[]) }
     }
 
