@@ -2,17 +2,36 @@
 
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
+use std::sync::Mutex;
+
+use memmap2::MmapMut;
+
+use crate::threads::lock;
 
 /// The alignment of every owned tensor: a cache line, and the widest vector.
 pub const ALIGNMENT: usize = 64;
 
-/// Bytes aligned to [`ALIGNMENT`].
-///
-/// The alignment comes from padding, since the system allocator hands out lazily zeroed pages only for its own
-/// small alignment.
+/// From this size on, memory is mapped and recycled here. The system allocator would give it back to the kernel, and
+/// faulting it in again takes longer than most kernels take to fill it.
+const LARGE: usize = 128 << 10;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// The most idle memory that is kept, in bytes and in mappings.
+const MAX_IDLE_BYTES: usize = 256 << 20;
+const MAX_IDLE_MAPS: usize = 128;
+
+/// Mappings that are not in use, oldest first.
+static IDLE: Mutex<Vec<MmapMut>> = Mutex::new(vec![]);
+
+enum Owner {
+    Heap(NonNull<u8>, Layout),
+    Map(Option<MmapMut>),
+}
+
+/// Bytes aligned to [`ALIGNMENT`]. The alignment comes from padding.
 pub(crate) struct Allocation {
-    base: NonNull<u8>,
-    layout: Layout,
+    bytes: *mut [u8],
+    owner: Owner,
 }
 
 // SAFETY: an allocation owns its bytes alone, as a `Box<[u8]>` does.
@@ -22,42 +41,70 @@ unsafe impl Sync for Allocation {}
 
 impl Allocation {
     pub(crate) fn zeroed(len: usize) -> Option<Self> {
-        let layout = Self::layout(len)?;
-        // SAFETY: the padding makes the size non-zero.
-        Some(Self { base: NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?, layout })
+        if len >= LARGE { Self::mapped(len, false) } else { Self::on_heap(len, alloc::alloc_zeroed) }
     }
 
     /// # Safety
     /// Every byte must be written before it is read.
     pub(crate) unsafe fn uninitialized(len: usize) -> Option<Self> {
-        let layout = Self::layout(len)?;
+        if len >= LARGE { Self::mapped(len, true) } else { Self::on_heap(len, alloc::alloc) }
+    }
+
+    fn new(base: *mut u8, alignment: usize, len: usize, owner: Owner) -> Self {
+        Self { bytes: std::ptr::slice_from_raw_parts_mut(base.wrapping_add(base.addr().wrapping_neg() % alignment), len), owner }
+    }
+
+    fn on_heap(len: usize, allocate: unsafe fn(Layout) -> *mut u8) -> Option<Self> {
+        let layout = Layout::array::<u8>(len + ALIGNMENT).ok()?;
         // SAFETY: the padding makes the size non-zero.
-        Some(Self { base: NonNull::new(unsafe { alloc::alloc(layout) })?, layout })
+        let base = NonNull::new(unsafe { allocate(layout) })?;
+        Some(Self::new(base.as_ptr(), ALIGNMENT, len, Owner::Heap(base, layout)))
     }
 
-    fn layout(len: usize) -> Option<Layout> {
-        Layout::array::<u8>(len.checked_add(ALIGNMENT)?).ok()
-    }
-
-    fn aligned(&self) -> *mut [u8] {
-        let padding = self.base.addr().get().wrapping_neg() % ALIGNMENT;
-        std::ptr::slice_from_raw_parts_mut(self.base.as_ptr().wrapping_add(padding), self.layout.size() - ALIGNMENT)
+    fn mapped(len: usize, may_recycle: bool) -> Option<Self> {
+        let alignment = if len >= HUGE_PAGE { HUGE_PAGE } else { ALIGNMENT };
+        let size = len.checked_add(alignment)?;
+        let mut idle = lock(&IDLE);
+        let recycled = idle.iter().rposition(|map| may_recycle && map.len() == size).map(|at| idle.remove(at));
+        drop(idle);
+        let mut map = recycled.or_else(|| map(size)).or_else(|| {
+            lock(&IDLE).clear();
+            map(size)
+        })?;
+        Some(Self::new(map.as_mut_ptr(), alignment, len, Owner::Map(Some(map))))
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
-        // SAFETY: the padding is under `ALIGNMENT`, so the slice lies within the allocation, which `self` keeps alive.
-        unsafe { &*self.aligned() }
+        // SAFETY: the padding is under the alignment, so the slice lies within the memory that `self` keeps alive.
+        unsafe { &*self.bytes }
     }
 
     pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
         // SAFETY: as in `bytes`, and `&mut self` makes the access exclusive.
-        unsafe { &mut *self.aligned() }
+        unsafe { &mut *self.bytes }
     }
+}
+
+fn map(size: usize) -> Option<MmapMut> {
+    let map = MmapMut::map_anon(size).ok()?;
+    // Only a hint: without huge pages the memory works all the same.
+    #[cfg(target_os = "linux")]
+    let _ = map.advise(memmap2::Advice::HugePage);
+    Some(map)
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        // SAFETY: `base` came from the global allocator with this layout.
-        unsafe { alloc::dealloc(self.base.as_ptr(), self.layout) }
+        match &mut self.owner {
+            // SAFETY: `base` came from the global allocator with this layout.
+            Owner::Heap(base, layout) => unsafe { alloc::dealloc(base.as_ptr(), *layout) },
+            Owner::Map(map) => {
+                let mut idle = lock(&IDLE);
+                idle.extend(map.take());
+                while idle.len() > MAX_IDLE_MAPS || idle.iter().map(|map| map.len()).sum::<usize>() > MAX_IDLE_BYTES {
+                    idle.remove(0);
+                }
+            }
+        }
     }
 }

@@ -11,6 +11,7 @@ mod math;
 mod nest;
 mod program;
 mod read;
+mod regroup;
 mod rows;
 mod scalar;
 mod schedule;

@@ -4,7 +4,8 @@ use hlo_runtime::compiled::Hole;
 use itertools::Itertools;
 
 use super::program::{Fold, TensorId, View};
-use super::scalar::{Binary, Buffer, Graph, Id, Ids, Kind, Ty, depends};
+use super::regroup::{Merge, regroup};
+use super::scalar::{Buffer, Graph, Id, Ids, Kind, depends};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Store {
@@ -31,6 +32,8 @@ pub struct Tile {
 pub struct Nest {
     pub loops: Ids,
     pub fold: Option<Fold>,
+    /// Present if the steps of the fold may be regrouped.
+    pub merge: Option<Merge>,
     pub stores: Vec<Store>,
     /// One of `loops` whose iterations must run in order.
     pub serial: Option<Id>,
@@ -146,21 +149,6 @@ impl Nest {
         }
     }
 
-    /// The op of each accumulator, if all have the form `op(accumulator, x)` for an op that may be regrouped.
-    pub fn combiners(&self, graph: &Graph) -> Option<Vec<Binary>> {
-        use Binary::{Add, And, Max, Min, Mul, Or, UnsignedMax, UnsignedMin, Xor};
-        let combiner = |(number, &next): (usize, &Id)| {
-            let op = match graph[next].kind {
-                Kind::Binary(op @ (Add | Mul | Min | Max | UnsignedMin | UnsignedMax | And | Or | Xor)) => op,
-                Kind::Fma if graph.depends(graph[next].operands[2]) & depends::ACCUMULATOR != 0 => Add,
-                _ => return None,
-            };
-            let carried = graph[next].operands.iter().filter(|&&operand| graph.depends(operand) & depends::ACCUMULATOR != 0);
-            (graph[*carried.exactly_one().ok()?].kind == Kind::Accumulator(number as u32)).then_some(op)
-        };
-        self.fold.as_ref()?.next.iter().enumerate().map(combiner).collect()
-    }
-
     /// Removes divisions from the indices, merges loops that step through memory as one, and fuses multiply-adds.
     pub fn normalize(&mut self, graph: &mut Graph) {
         for _ in 0..6 {
@@ -169,15 +157,7 @@ impl Nest {
             }
         }
         while self.merge_two_loops(graph) {}
-        let is_sum = self.combiners(graph).map(|ops| ops.into_iter().map(|op| op == Binary::Add));
-        for (next, _) in self.fold.iter_mut().flat_map(|fold| &mut fold.next).zip(is_sum.into_iter().flatten()).filter(|pair| pair.1) {
-            if let [a, b] = graph[*next].operands[..]
-                && graph.ty(a).is_float()
-                && let Some((product, sum)) = [(a, b), (b, a)].into_iter().find(|pair| graph[pair.0].kind == Kind::Binary(Binary::Mul))
-            {
-                *next = graph.fma(graph[product].operands[0], graph[product].operands[1], sum);
-            }
-        }
+        self.merge = self.fold.as_mut().and_then(|fold| regroup(graph, fold));
     }
 
     /// `i` becomes `outer * n + inner` where an index divides it by `n`.
@@ -222,21 +202,5 @@ impl Nest {
         self.substitute(graph, [(outer, zero), (inner, merged)]);
         self.replace_loops(&[outer, inner], &[merged]);
         true
-    }
-}
-
-/// The value that `op` leaves every other unchanged with.
-pub fn identity(graph: &mut Graph, op: Binary, ty: Ty) -> Id {
-    let sign = 1 << (ty.bits().min(64) - 1);
-    match op {
-        Binary::Add if ty.is_float() => graph.float(ty, -0.0),
-        Binary::Mul if ty.is_float() => graph.float(ty, 1.0),
-        Binary::Min if ty.is_float() => graph.float(ty, f64::INFINITY),
-        Binary::Max if ty.is_float() => graph.float(ty, f64::NEG_INFINITY),
-        Binary::Mul => graph.int(ty, 1),
-        Binary::Min => graph.bits(ty, sign - 1),
-        Binary::Max => graph.bits(ty, sign),
-        Binary::UnsignedMin | Binary::And => graph.int(ty, -1),
-        _ => graph.int(ty, 0),
     }
 }

@@ -291,10 +291,6 @@ impl Graph {
         }
     }
 
-    pub fn unary(&mut self, op: Unary, a: Id) -> Id {
-        self.node(Kind::Unary(op), self.ty(a), &[a])
-    }
-
     pub fn binary(&mut self, op: Binary, a: Id, b: Id) -> Id {
         self.node(Kind::Binary(op), self.ty(a), &[a, b])
     }

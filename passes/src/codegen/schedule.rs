@@ -131,7 +131,7 @@ impl<'a> Scheduler<'a> {
 
     fn tile(&self) -> Tile {
         let (graph, nest) = (self.graph, self.nest);
-        let regroups = nest.combiners(graph).is_some();
+        let regroups = nest.merge.is_some();
         let parallel = nest.loops.iter().filter(|&&index| Some(index) != nest.serial);
         let candidates = parallel.chain(nest.reduced().iter().filter(|_| regroups)).rev().copied().map(Some).chain([None]);
         let best = candidates.map(|index| (index, self.cost(index))).min_by(|a, b| a.1.total_cmp(&b.1));

@@ -3,9 +3,9 @@
 //! The split depends on sizes alone, so a result has the same bits on any number of threads.
 
 use super::machine::Machine;
-use super::nest::{Nest, Store, identity};
+use super::nest::{Nest, Store};
 use super::program::{Fold, Program, TensorId};
-use super::scalar::{Binary, Buffer, Compare, Graph, Id, Ids, Kind, Ty};
+use super::scalar::{Buffer, Compare, Graph, Id, Ids, Kind, Ty};
 use super::schedule::{iterations, schedule};
 use hlo_runtime::ElementType;
 
@@ -56,8 +56,8 @@ fn element(ty: Ty) -> Option<ElementType> {
 pub fn schedule_and_split(program: &mut Program<'_>, machine: &Machine, nest: &mut Nest, like: TensorId) -> Vec<Nest> {
     let original = nest.clone();
     schedule(&program.graph, machine, nest);
-    let Some((ops, shape)) = original.combiners(&program.graph).zip(shape(&program.graph, nest)) else { return vec![] };
-    let (fold, outermost) = (original.fold.clone().expect("it has combiners"), nest.reduced()[0]);
+    let Some((merge, shape)) = original.merge.as_ref().zip(shape(&program.graph, nest)) else { return vec![] };
+    let (fold, outermost) = (original.fold.clone().expect("it has a merge"), nest.reduced()[0]);
     let Some(elements) = fold.next.iter().map(|&next| element(program.graph.ty(next))).collect::<Option<Vec<_>>>() else { return vec![] };
 
     let graph = &mut program.graph;
@@ -72,7 +72,7 @@ pub fn schedule_and_split(program: &mut Program<'_>, machine: &Machine, nest: &m
 
     let graph = &mut program.graph;
     let [part, round, step, rest, slot] = original.fresh_loops(graph, [shape.parts, shape.rounds, shape.length, remainder, slots]);
-    let partials = Partials { original: &original, ops, buffers, position, points };
+    let partials = Partials { original: &original, neutral: &merge.neutral, buffers, position, points };
     let index = graph.linear([(part, shape.rounds * shape.length), (round, shape.length * i64::from(shape.rounds > 1)), (step, 1)], 0);
     let mut main = partials.nest(graph, (outermost, step, index), part, (shape.rounds > 1).then_some(round));
     main.loops.insert(0, part);
@@ -82,12 +82,9 @@ pub fn schedule_and_split(program: &mut Program<'_>, machine: &Machine, nest: &m
         before.push(partials.nest(graph, (outermost, rest, index), last, None));
     }
 
-    let next = (0..fold.next.len()).map(|at| {
-        let total = graph.node(Kind::Accumulator(at as u32), graph.ty(fold.next[at]), &[]);
-        let partial = partials.load(graph, at, slot);
-        graph.binary(partials.ops[at], total, partial)
-    });
-    let fold = Fold { loops: Ids::from_slice(&[slot]), next: next.collect(), init: fold.init };
+    let loads: Ids = (0..fold.next.len()).map(|at| partials.load(graph, at, slot)).collect();
+    let next = graph.substitute(&merge.merged, merge.sides[1].iter().copied().zip(loads));
+    let fold = Fold { loops: Ids::from_slice(&[slot]), next, init: fold.init };
     *nest = Nest { fold: Some(fold), stores: original.stores_at(false).cloned().collect(), ..original.clone() };
     before.iter_mut().chain([nest]).for_each(|nest| schedule(graph, machine, nest));
     before
@@ -96,24 +93,20 @@ pub fn schedule_and_split(program: &mut Program<'_>, machine: &Machine, nest: &m
 /// A tensor of partial results for each accumulator, indexed by a slot and the parallel loops.
 struct Partials<'a> {
     original: &'a Nest,
-    ops: Vec<Binary>,
+    neutral: &'a [Id],
     buffers: Vec<Buffer>,
     position: Id,
     points: i64,
 }
 
 impl Partials<'_> {
-    fn ty(&self, graph: &Graph, at: usize) -> Ty {
-        graph.ty(self.original.fold.as_ref().expect("it has combiners").next[at])
-    }
-
     fn offset(&self, graph: &mut Graph, slot: Id) -> Id {
         graph.linear([(slot, self.points), (self.position, 1)], 0)
     }
 
     fn load(&self, graph: &mut Graph, at: usize, slot: Id) -> Id {
         let offset = self.offset(graph, slot);
-        graph.node(Kind::Load(self.buffers[at]), self.ty(graph, at), &[offset])
+        graph.node(Kind::Load(self.buffers[at]), graph.ty(self.neutral[at]), &[offset])
     }
 
     /// The nest that reduces into a slot, with the loop `new` in the place of `old`, whose index is now `index`. After
@@ -124,8 +117,7 @@ impl Partials<'_> {
         nest.replace_loops(&[old], &[new]);
         nest.loops.insert_many(0, round);
         for (at, &buffer) in self.buffers.iter().enumerate() {
-            let ty = self.ty(graph, at);
-            let mut init = identity(graph, self.ops[at], ty);
+            let (ty, mut init) = (graph.ty(self.neutral[at]), self.neutral[at]);
             if let Some(round) = round {
                 let (zero, so_far) = (graph.index(0), self.load(graph, at, slot));
                 let is_first = graph.compare(Compare::Eq, round, zero);

@@ -7,9 +7,10 @@ use itertools::{Itertools, iproduct};
 
 use super::builder::Builder;
 use super::values::{Emitter, Lanes};
-use crate::codegen::nest::{Nest, Store, identity};
+use crate::codegen::nest::{Nest, Store};
 use crate::codegen::program::{Fold, TensorId};
-use crate::codegen::scalar::{Binary, Buffer, Compare, Graph, Id, Ids, Kind, Memo, Ty, depends};
+use crate::codegen::regroup::Merge;
+use crate::codegen::scalar::{Buffer, Compare, Graph, Id, Ids, Kind, Memo, Ty, depends};
 use crate::codegen::schedule::{is_transposed, iterations};
 
 /// What a word of a kernel's arguments holds.
@@ -333,6 +334,7 @@ impl<'a, 'c> Loops<'a, 'c> {
                 let (offset, ty) = (self.packed_offset(vector), self.e.graph.ty(packed));
                 inner[piece].pairs.push((packed, self.e.graph.node(Kind::Load(Buffer::Scratch(self.packing[at])), ty, &[offset])));
             }
+            self.prefetch(span);
             let init = self.evaluate(&fold.init, &pieces);
             let roots: Vec<_> = inner.iter().flat_map(|piece| self.e.graph.substitute(&fold.next, piece.pairs.iter().copied())).collect();
             let totals = self.reduce(nest.loops.len(), &roots, init, &mut |this, _, state| this.advance(fold, &inner, &state));
@@ -357,15 +359,13 @@ impl<'a, 'c> Loops<'a, 'c> {
     /// A reduction whose innermost loop runs in vectors. Each vector of a step has accumulators of its own, and so has
     /// a narrower one at the edge.
     fn reduce_along_vectors(&mut self, fold: &Fold, index: Id) {
-        let ops: Vec<Binary> = self.nest.combiners(self.e.graph).expect("only these are vectorised");
+        let merge = self.nest.merge.as_ref().expect("only these are vectorised");
         let (step, extent) = (self.nest.tile.step(index), self.e.graph.as_int(self.e.graph.extent(index)));
         let full = self.vectors(extent.map_or(step, |extent| extent.min(step)));
         let slots: Vec<_> = full.into_iter().chain(self.vectors(extent.map_or(1, |extent| extent % step))).unique().collect();
         let pieces: Vec<_> = slots.iter().enumerate().map(|(copy, &vector)| self.piece(copy, 0, vector)).collect();
-        let types: Vec<_> = fold.next.iter().map(|&next| self.e.graph.ty(next)).collect();
-        let neutral: Ids = ops.iter().zip(&types).map(|(&op, &ty)| identity(self.e.graph, op, ty)).collect();
-        let init = self.evaluate(&neutral, &pieces);
-        let (roots, each) = (self.e.graph.substitute(&fold.next, pieces[0].pairs.iter().copied()), ops.len());
+        let init = self.evaluate(&merge.neutral, &pieces);
+        let (roots, each) = (self.e.graph.substitute(&fold.next, pieces[0].pairs.iter().copied()), fold.next.len());
         let state = self.reduce(self.nest.loops.len(), &roots, init, &mut |this, size, mut state| {
             for slot in this.vectors(size).into_iter().filter_map(|vector| slots.iter().position(|&slot| slot == vector)) {
                 let next = this.advance(fold, &pieces[slot..=slot], &state[slot * each..]);
@@ -373,16 +373,63 @@ impl<'a, 'c> Loops<'a, 'c> {
             }
             state
         });
-        for (at, total) in self.accumulators(0).into_iter().enumerate() {
-            let (op, ty, mut value) = (ops[at], types[at], self.e.scalar(fold.init[at]));
-            let e = &self.e;
-            for (count, alike) in &pieces.iter().zip(state.iter().skip(at).step_by(each)).chunk_by(|(piece, _)| piece.lanes) {
-                let sum = alike.map(|(_, &value)| value).reduce(|x, y| e.binary(op, ty, count, x, y)).expect("a group has members");
-                value = e.binary(op, ty, 1, value, e.horizontal(op, ty, Lanes { value: sum, count }));
+        let mut totals = self.e.scalars(&fold.init);
+        for (count, alike) in &pieces.iter().zip(state.chunks(each)).chunk_by(|(piece, _)| piece.lanes) {
+            let parts = alike.map(|(_, part)| part.to_vec());
+            let vectors = parts.reduce(|x, y| self.merged(merge, count, [&x, &y])).expect("a group has members");
+            for lane in self.halved(merge, vectors, count) {
+                totals = self.merged(merge, 1, [&totals, &lane]);
             }
-            self.e.bind(total, value);
         }
+        merge.sides[0].iter().zip(totals).for_each(|(&total, value)| self.e.bind(total, value));
         self.e.store_all(&self.nest.stores_at(false).cloned().collect::<Vec<_>>());
+    }
+
+    fn merged(&mut self, merge: &Merge, count: usize, sides: [&[Value<'c>]; 2]) -> State<'c> {
+        let mark = self.e.mark();
+        merge.sides.iter().flatten().zip(sides.into_iter().flatten()).for_each(|(&id, &value)| self.e.bind(id, Lanes { value, count }));
+        let merged = merge.merged.iter().map(|&id| self.e.vector(id, count)).collect();
+        self.e.forget(mark);
+        merged
+    }
+
+    /// Merges the halves of vectors for as long as they have any, and gives the lanes that are left.
+    fn halved(&mut self, merge: &Merge, mut vectors: State<'c>, mut count: usize) -> Vec<State<'c>> {
+        while count > 2 && count.is_multiple_of(2) {
+            count /= 2;
+            let [low, high]: [State; 2] = [0, count].map(|first| vectors.iter().map(|&all| self.e.b.shuffle(all, all, first..first + count)).collect());
+            vectors = self.merged(merge, count, [&low, &high]);
+        }
+        (0..count).map(|lane| vectors.iter().map(|&value| self.e.lane(Lanes { value, count }, lane)).collect()).collect()
+    }
+
+    /// Asks for a share of what the next step of the vector loop will pack, so that memory works while this tile does.
+    fn prefetch(&mut self, span: Span) -> Option<()> {
+        let (nest, b, graph) = (self.nest, self.e.b, &mut *self.e.graph);
+        let (vector, (along, rows)) = (nest.tile.vector?.0, nest.tile.unrolled?);
+        let load = graph.loads(nest.tile.packed.iter().copied()).into_iter().exactly_one().ok()?;
+        let (buffer, ty, offset, width) = (graph.buffer(load)?, graph.ty(load), graph[load].operands[0], nest.tile.step(vector));
+        let stride = graph.stride(offset, *nest.reduced().last()?).filter(|_| graph.stride(offset, vector) == Some(1) && span.columns == width)?;
+        let zero = graph.index(0);
+        let ahead = graph.linear([(vector, 1)], width);
+        let start = graph.substitute(&[offset], nest.reduced().iter().map(|&index| (index, zero)).chain([(vector, ahead)]))[0];
+        // The tiles that use one packing are numbered as they run.
+        let users = &nest.loops[nest.loops.iter().position(|&index| index == vector)? + 1..nest.loops.len() - 1];
+        let (tiles, steps) = ((graph.trips(along) + rows - 1) / rows, iterations(graph, nest.reduced().iter().copied()));
+        let extents: Ids = users.iter().map(|&index| graph.extent(index)).collect();
+        let (outer, inner) = (graph.flatten(users, &extents), graph.quotient(along, rows));
+        let share = (steps / (tiles as f64 * iterations(graph, users.iter().copied()))).ceil() as i64;
+        let [line] = nest.fresh_loops(graph, [share]);
+        let offset = graph.linear([(start, 1), (outer, tiles * share * stride), (inner, share * stride), (line, stride)], 0);
+        if steps < 64.0 || share > 256 {
+            return None;
+        }
+        self.counted(line, (b.number(0), b.number(share)), 1, vec![], &mut |this, _, state| {
+            let first = this.e.address(buffer, ty, offset);
+            (0..width * ty.bytes()).step_by(64).for_each(|byte| b.prefetch(b.advance_by(first, Ty::Int(8), byte)));
+            state
+        });
+        Some(())
     }
 
     /// In a square span, reads what lies across the vector loop as whole vectors, and transposes those.

@@ -192,7 +192,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         b.alike(name, &[a])
     }
 
-    pub fn binary(&self, op: Binary, ty: Ty, count: usize, x: Value<'c>, y: Value<'c>) -> Value<'c> {
+    fn binary(&self, op: Binary, ty: Ty, count: usize, x: Value<'c>, y: Value<'c>) -> Value<'c> {
         let b = self.b;
         let pick = |float, integer| if ty.is_float() { float } else { integer };
         let select = |order: [Value<'c>; 2]| b.value("llvm.select", &[b.compare(Compare::Lt, ty, count, &order), x, y], x.ty(), &[]);
@@ -219,17 +219,6 @@ impl<'a, 'c> Emitter<'a, 'c> {
             Binary::UnsignedShiftRight => "llvm.lshr",
         };
         b.alike(name, &[x, y])
-    }
-
-    /// Combines the lanes of a vector into one.
-    pub fn horizontal(&self, op: Binary, ty: Ty, Lanes { mut value, mut count }: Lanes<'c>) -> Value<'c> {
-        while count > 2 && count.is_multiple_of(2) {
-            count /= 2;
-            let [low, high] = [0, count].map(|first| self.b.shuffle(value, value, first..first + count));
-            value = self.binary(op, ty, count, low, high);
-        }
-        let lanes = (0..count).map(|lane| self.lane(Lanes { value, count }, lane));
-        lanes.reduce(|x, y| self.binary(op, ty, 1, x, y)).expect("a vector has lanes")
     }
 
     pub(super) fn lane(&self, Lanes { value, count }: Lanes<'c>, lane: usize) -> Value<'c> {
