@@ -6,7 +6,7 @@ use hlo_bridge::{Op, OwnedOp};
 use hlo_passes::{codegen, evaluate};
 use hlo_runtime::{Result, Tensor, TensorRef};
 
-use crate::Signature;
+use crate::{ProfileRow, Signature};
 use crate::options::Services;
 use crate::signature::Convention;
 
@@ -27,6 +27,11 @@ impl Executable {
     pub fn call(&self, inputs: &[TensorRef<'_>]) -> Result<Vec<Tensor>> {
         let arguments = self.convention.arguments(inputs)?;
         self.convention.results(self.code.call(&arguments, &self.host.threads, &self.host)?)
+    }
+
+    /// The time that each kernel has taken over all calls so far. Empty without [`crate::CompileOptions::profile`].
+    pub fn profile(&self) -> Vec<ProfileRow> {
+        self.code.profile()
     }
 }
 

@@ -39,6 +39,7 @@ pub use executable::{Executable, Interpreter};
 pub use hlo_runtime::{
     ConfigValue, CustomCall, Element, ElementType, Error, ErrorKind, Result, Tensor, TensorMut, TensorRef, TensorType,
 };
+pub use hlo_runtime::compiled::ProfileRow;
 pub use melior;
 pub use module::Module;
 pub use options::CompileOptions;

@@ -17,6 +17,7 @@ mod scalar;
 mod schedule;
 mod simplify;
 mod split;
+mod tables;
 
 use std::ffi::c_void;
 use std::path::{Path, PathBuf};
@@ -28,8 +29,8 @@ use hlo_runtime::compiled::{Entry, Plan};
 use hlo_runtime::{Host, Tensor, TensorRef, Threads};
 
 use self::machine::Machine;
-use self::nest::Launch;
-use self::program::{Program, Step};
+use self::nest::{Launch, Nest};
+use self::program::{Program, Step, TensorId};
 
 /// How to compile.
 #[derive(Clone, Debug)]
@@ -69,13 +70,24 @@ impl Executable {
     }
 }
 
+fn fill_tables(program: &mut Program<'_>, machine: &Machine, nest: &mut Nest, like: TensorId) -> Vec<Nest> {
+    let mut fillers = tables::tabulate(program, nest, like);
+    fillers.iter_mut().for_each(|filler| schedule::schedule(&program.graph, machine, filler));
+    fillers
+}
+
 fn schedule_steps(program: &mut Program<'_>, machine: &Machine, steps: &mut Vec<Step>) {
     for mut step in std::mem::take(steps) {
         step.nested().into_iter().for_each(|inner| schedule_steps(program, machine, inner));
         if let Step::Launch(launch) = &mut step {
             let named = launch.named;
             launch.nests[0].normalize(&mut program.graph);
-            let before = split::schedule_and_split(program, machine, &mut launch.nests[0], named);
+            let mut before = vec![];
+            for mut partial in split::schedule_and_split(program, machine, &mut launch.nests[0], named) {
+                before.extend(fill_tables(program, machine, &mut partial, named));
+                before.push(partial);
+            }
+            before.extend(fill_tables(program, machine, &mut launch.nests[0], named));
             steps.extend(before.into_iter().map(|nest| Step::Launch(Launch { nests: vec![nest], base: None, rows: None, named }.into())));
         }
         steps.push(step);

@@ -164,6 +164,15 @@ pub fn parts(element: ElementType) -> (Ty, usize) {
     (ty, if element.is_complex() { 2 } else { 1 })
 }
 
+/// The element type that is stored as exactly this type.
+pub fn element_of(ty: Ty) -> Option<ElementType> {
+    match ty {
+        Ty::F32 => Some(ElementType::F32),
+        Ty::F64 => Some(ElementType::F64),
+        Ty::Int(bits) => ElementType::integer(bits, true).filter(|_| bits >= 8),
+    }
+}
+
 impl<'c> std::ops::Index<TensorId> for Program<'c> {
     type Output = Tensor<'c>;
     fn index(&self, tensor: TensorId) -> &Tensor<'c> {

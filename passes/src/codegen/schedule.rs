@@ -5,6 +5,7 @@ use itertools::{Itertools, iproduct};
 use super::machine::Machine;
 use super::nest::{Nest, Tile};
 use super::scalar::{Graph, Id, Ids, Kind, depends};
+use super::tables::table_loops;
 
 /// Below this many iterations, a nest takes longer to compile than a register tile could ever save.
 const TILE_WORTHY: f64 = 1024.0;
@@ -12,6 +13,8 @@ const TILE_WORTHY: f64 = 1024.0;
 const LIGHT: u32 = 12;
 /// The cycles before the result of a multiply-add can be added to again.
 const LATENCY: f64 = 4.0;
+/// A reduction of at most this many steps is written out inside its tile, so that neighbours share their loads.
+pub const UNROLLED_STEPS: f64 = 9.0;
 /// Up to this stride, a load is a few whole vectors and a shuffle.
 pub const SHUFFLED_STRIDE: i64 = 4;
 
@@ -106,8 +109,14 @@ impl<'a> Scheduler<'a> {
             Some(stride) if stride.abs() <= SHUFFLED_STRIDE && !access.is_store => 1.5 * stride.abs() as f64,
             _ => self.lanes as f64 * if access.is_store { 2.0 } else { 1.5 },
         };
-        let can_pack = access.inner && !access.is_store && self.nest.loops.contains(&vector);
-        if can_pack { cost.min(1.0 + cost / iterations(self.graph, self.reuse(access.offset))) } else { cost }
+        let reuse = iterations(self.graph, self.reuse(access.offset));
+        if !access.is_store && table_loops(self.graph, self.nest, access.offset).is_some() {
+            1.1
+        } else if !access.is_store && access.inner && self.nest.loops.contains(&vector) && reuse >= 8.0 {
+            cost.min(1.0 + cost / reuse)
+        } else {
+            cost
+        }
     }
 
     /// The instructions for one iteration of the parallel loops.
@@ -200,7 +209,8 @@ impl<'a> Scheduler<'a> {
         let mut packed: Ids = users.into_iter().flat_map(|id| graph[id].operands.clone()).filter(|&id| is_shared(id)).unique().collect();
         packed.retain(|id| self.varies(*id, vector) && graph.depends(*id) & depends::MEMORY != 0 && graph.ty(*id) == graph.ty(*id).stored());
         let is_static = nest.reduced().iter().all(|&index| graph.as_int(graph.extent(index)).is_some());
-        if nest.serial.is_some() || !is_static || !packed.iter().map(|&id| graph.depends(id)).all_equal() {
+        let is_short = iterations(graph, nest.reduced().iter().copied()) <= UNROLLED_STEPS;
+        if nest.serial.is_some() || is_short || !is_static || !packed.iter().map(|&id| graph.depends(id)).all_equal() {
             return Ids::new();
         }
         let Some(&first) = packed.first() else { return packed };

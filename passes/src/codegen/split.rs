@@ -4,10 +4,9 @@
 
 use super::machine::Machine;
 use super::nest::{Nest, Store};
-use super::program::{Fold, Program, TensorId};
-use super::scalar::{Buffer, Compare, Graph, Id, Ids, Kind, Ty};
+use super::program::{Fold, Program, TensorId, element_of};
+use super::scalar::{Buffer, Compare, Graph, Id, Ids, Kind};
 use super::schedule::{iterations, schedule};
-use hlo_runtime::ElementType;
 
 /// Below this many iterations, one pass on one thread is as fast.
 const LARGE: f64 = 65536.0;
@@ -44,21 +43,13 @@ fn shape(graph: &Graph, nest: &Nest) -> Option<Shape> {
     (nest.reduced().len() == 1 && parts > 1).then(|| Shape { parts, rounds: extent / parts / STREAMS, length: STREAMS })
 }
 
-fn element(ty: Ty) -> Option<ElementType> {
-    match ty {
-        Ty::F32 => Some(ElementType::F32),
-        Ty::F64 => Some(ElementType::F64),
-        Ty::Int(bits) => ElementType::integer(bits, true).filter(|_| bits >= 8),
-    }
-}
-
 /// Schedules a nest, and gives the nests that are to run before it, which it now only has to combine.
 pub fn schedule_and_split(program: &mut Program<'_>, machine: &Machine, nest: &mut Nest, like: TensorId) -> Vec<Nest> {
     let original = nest.clone();
     schedule(&program.graph, machine, nest);
     let Some((merge, shape)) = original.merge.as_ref().zip(shape(&program.graph, nest)) else { return vec![] };
     let (fold, outermost) = (original.fold.clone().expect("it has a merge"), nest.reduced()[0]);
-    let Some(elements) = fold.next.iter().map(|&next| element(program.graph.ty(next))).collect::<Option<Vec<_>>>() else { return vec![] };
+    let Some(elements) = fold.next.iter().map(|&next| element_of(program.graph.ty(next))).collect::<Option<Vec<_>>>() else { return vec![] };
 
     let graph = &mut program.graph;
     let covered = shape.parts * shape.rounds * shape.length;

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::inputs::{Binding, read_specs};
 use super::{Failure, expect, output};
 use crate::load::Input;
-use crate::{CompileOptions, Context, ContextOptions, TensorFile, TensorSpec};
+use crate::{CompileOptions, Context, ContextOptions, ProfileRow, TensorFile, TensorSpec};
 
 /// Runs a StableHLO, MHLO or CHLO program, and prints each result.
 #[derive(Parser)]
@@ -144,7 +144,11 @@ fn run() -> Result<(), Failure> {
     let results = match arguments.engine {
         Engine::Jit => {
             let executable = timed(&mut stats.compile_ms, || module.compile_with(&options))?;
-            arguments.repeat(&mut stats, || executable.call(&inputs))
+            let results = arguments.repeat(&mut stats, || executable.call(&inputs));
+            if arguments.profile {
+                report_profile(executable.profile());
+            }
+            results
         }
         Engine::Interpreter => {
             let interpreter = timed(&mut stats.compile_ms, || module.interpreter(&options))?;
@@ -218,6 +222,18 @@ impl Arguments {
                 Print::Type => writeln!(sink, "{}", result.ty()),
             }),
         })
+    }
+}
+
+/// Prints a table, with the slowest kernel first.
+fn report_profile(mut rows: Vec<ProfileRow>) {
+    rows.sort_by_key(|row| std::cmp::Reverse(row.time));
+    let total = rows.iter().map(|row| row.time.as_secs_f64()).sum::<f64>().max(f64::MIN_POSITIVE);
+    super::report(format_args!("{:>6} {:>10} {:>8}  kernel", "share", "total ms", "calls"));
+    for ProfileRow { name, location, calls, time, .. } in rows {
+        let (share, milliseconds) = (100.0 * time.as_secs_f64() / total, time.as_secs_f64() * 1e3);
+        let place = location.map_or(String::new(), |location| format!(" at {location}"));
+        super::report(format_args!("{share:5.1}% {milliseconds:10.3} {calls:8}  {name}{place}"));
     }
 }
 

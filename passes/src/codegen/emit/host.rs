@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::builder::Builder;
 use super::kernel::{Word, signature};
 use super::values::Emitter;
-use super::{ENTRY, Functions};
+use super::{ENTRY, Functions, loops};
 use crate::codegen::buffers::{Layout, Place};
 use crate::codegen::machine::Machine;
 use crate::codegen::nest::Launch;
@@ -17,6 +17,8 @@ use crate::codegen::schedule::{cycles, iterations};
 
 /// A launch of fewer cycles is called directly, since another thread would take longer to join in.
 const PARALLEL_CYCLES: f64 = 20_000.0;
+/// Inside a loop, a nest of at most this many iterations becomes part of the entry point.
+const INLINE_ITERATIONS: f64 = 128.0;
 
 struct Host<'a, 'c> {
     e: Emitter<'a, 'c>,
@@ -32,6 +34,8 @@ struct Host<'a, 'c> {
     /// The stack memory for arguments, and how many words it holds.
     words: (Value<'c>, usize),
     failed: Block<'c>,
+    /// The number of loops around the current step.
+    loops: usize,
 }
 
 /// Emits the entry point into `b`, and collects the kernels that it calls.
@@ -58,7 +62,7 @@ pub fn emit<'c>(
         e.bind(size, b.load_word(pointers[FrameWord::Sizes as usize], at, b.word));
     }
     let (words, failed) = ((b.stack(32), 32), b.block([]));
-    Host { e, program, layout, machine, functions, profile, frame, pointers, cells, words, failed }.steps(&steps);
+    Host { e, program, layout, machine, functions, profile, frame, pointers, cells, words, failed, loops: 0 }.steps(&steps);
     b.finish(&[b.constant(Ty::I32, 1, 0)]);
     b.enter(failed);
     b.finish(&[b.constant(Ty::I32, 1, 1)]);
@@ -163,18 +167,33 @@ impl<'c> Host<'_, 'c> {
         self.request(site, &[]);
     }
 
-    fn read(&mut self, variable: Id, value: Id) {
-        for buffer in self.e.graph.loads([value]).into_iter().filter_map(|load| self.e.graph.buffer(load)).collect::<Vec<_>>() {
+    /// Emits code that evaluates `roots` and touches `written`. Neither an address nor what it holds is good for later,
+    /// so all that is kept is what does not depend on memory.
+    fn in_place<T>(&mut self, roots: Vec<Id>, written: impl Iterator<Item = TensorId>, emit: impl FnOnce(&mut Emitter<'_, 'c>) -> T) -> T {
+        let loaded: Vec<_> = self.e.graph.loads(roots.iter().copied()).into_iter().filter_map(|load| self.e.graph.buffer(load)).collect();
+        for buffer in loaded.into_iter().chain(written.map(Buffer::Tensor)).unique() {
             if let Buffer::Tensor(tensor) = buffer {
                 self.e.buffers.insert(buffer, self.address(tensor));
             }
         }
-        // Neither an address nor what it holds is good for later.
-        self.e.hoist([value], 0);
+        self.e.hoist(roots, 0);
         let mark = self.e.mark();
-        let value = self.e.scalar(value);
+        let result = emit(&mut self.e);
         self.e.forget(mark);
+        result
+    }
+
+    fn read(&mut self, variable: Id, value: Id) {
+        let value = self.in_place(vec![value], [].into_iter(), |e| e.scalar(value));
         self.e.bind(variable, value);
+    }
+
+    /// Whether a launch is so small that its call would take longer than it does.
+    fn is_trivial(&self, launch: &Launch) -> bool {
+        let (graph, nest) = (&*self.e.graph, &launch.nests[0]);
+        let is_static = nest.all_loops().all(|index| graph.as_int(graph.extent(index)).is_some());
+        let limit = if self.loops > 0 { INLINE_ITERATIONS } else { 1.0 };
+        launch.rows.is_none() && is_static && nest.tile.packed.is_empty() && iterations(graph, nest.all_loops()) <= limit
     }
 
     fn bind_all(&mut self, variables: &[Id], values: Vec<Value<'c>>) {
@@ -186,9 +205,11 @@ impl<'c> Host<'_, 'c> {
         let (head, body, after) = (b.block(init.clone()), b.block([]), b.block([]));
         b.jump(head, &init);
         self.bind_all(&looped.state.scalars, b.enter(head));
+        self.loops += 1;
         self.steps(&looped.head);
         b.branch(self.e.scalar(looped.condition), [body, after], &[], false);
         self.block(body, &looped.body, head);
+        self.loops -= 1;
         b.enter(after);
     }
 
@@ -222,6 +243,12 @@ impl<'c> Host<'_, 'c> {
             if launch.base.as_ref().is_none_or(|base| base.target != tensor) {
                 self.reserve(&self.program.view(tensor));
             }
+        }
+        if self.is_trivial(launch) {
+            return self.in_place(first.expressions().collect(), first.written(), |e| {
+                let ranges = first.all_loops().map(|index| (b.number(0), b.number(e.graph.trips(index)))).collect();
+                loops::emit(e, first, ranges);
+            });
         }
         let (name, words) = self.functions.add(self.e.graph, self.program, launch);
         let word = |word: &Word| match *word {

@@ -3,7 +3,9 @@
 mod builder;
 mod host;
 mod kernel;
+mod loops;
 mod memory;
+mod tile;
 mod values;
 
 use hlo_bridge::{Context, OwnedOp};
@@ -66,7 +68,7 @@ impl Functions {
         let (mut kernels, mut scratch) = (vec![], 0);
         for nest in &launch.nests {
             let (kernel, words) = Kernel::new(graph, nest.clone());
-            scratch = kernel.packing(graph).into_iter().fold(scratch, i64::max);
+            scratch = tile::packing(graph, nest).into_iter().fold(scratch, i64::max);
             kernels.push((self.intern(Function::Kernel(kernel)), words));
         }
         let mut number = kernels[0].0;

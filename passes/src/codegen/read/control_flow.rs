@@ -12,6 +12,9 @@ use crate::constant;
 const MAX_CALL_DEPTH: usize = 1000;
 /// Inlining can grow a program exponentially.
 const MAX_OPS: usize = 20_000_000;
+/// The most iterations of a loop that is written out, and the most ops in all of them.
+const MAX_UNROLLED_TRIPS: usize = 8;
+const MAX_UNROLLED_OPS: usize = 2000;
 /// The number of iterations assumed of a loop that does not show it.
 const TRIPS: f64 = 100.0;
 
@@ -233,11 +236,39 @@ impl<'c> Reader<'c> {
         Ok(self.looping(state, known.unwrap_or(TRIPS), head, body)?.split_off(1))
     }
 
+    /// Writes out a loop of elementwise work if it turns out to be short, so that its iterations fuse with each other.
+    fn unrolled(&mut self, op: Op<'c>, before: hlo_bridge::Block<'c>, after: hlo_bridge::Block<'c>) -> Result<Option<Vec<Datum>>> {
+        let is_elementwise = |inner: Op<'c>| match inner.name() {
+            "linalg.generic" => inner.attr("indexing_maps").and_then(|maps| maps.as_array()?.last()?.as_affine_map()).is_some_and(|map| map.results.len() == map.dims),
+            "tensor.insert" | "tensor.insert_slice" => is_in_registers(inner.result(0).ty()),
+            "func.call" => false,
+            _ => inner.region_count() == 0,
+        };
+        let has_tensors = op.operands().any(|operand| operand.ty().is_tensor() && !is_in_registers(operand.ty()));
+        if !has_tensors || !op.children().all(is_elementwise) {
+            return Ok(None);
+        }
+        let (mut state, start) = (self.data(op.operands())?, self.steps.len());
+        for _ in 0..=MAX_UNROLLED_TRIPS.min(MAX_UNROLLED_OPS / op.children().count()) {
+            self.block(before, state.clone())?;
+            match self.program.graph.as_int(self.scalar(before.yielded()[0])?) {
+                Some(0) => return Ok(Some(state)),
+                Some(_) => state = self.block(after, state)?,
+                None => break,
+            }
+        }
+        self.steps.truncate(start);
+        Ok(None)
+    }
+
     pub(super) fn while_loop(&mut self, op: Op<'c>) -> Result<Vec<Datum>> {
         let (before, after) = (op.region(0).block(), op.region(1).block());
         let forwarded = before.yielded().split_off(1);
         if !forwarded.into_iter().eq(before.arguments()) {
             return self.fail("cannot compile an scf.while whose condition does not pass on its arguments as they are");
+        }
+        if let Some(results) = self.unrolled(op, before, after)? {
+            return Ok(results);
         }
         let passed = after.yielded().into_iter().zip(after.arguments()).map(|(out, into)| out == into);
         let state = (op.operand_types(), self.data(op.operands())?, passed.collect());

@@ -1,0 +1,48 @@
+//! Copies an operand that a nest reads often and against the grain into a table whose order suits the vector loop.
+
+use itertools::Itertools;
+
+use super::nest::{Nest, Store};
+use super::program::{Program, TensorId, element_of};
+use super::scalar::{Buffer, Graph, Id, Ids, Kind, depends};
+use super::schedule::iterations;
+
+/// How often each element must be read, and how many reads there must be, for a table to repay its making.
+const MIN_REUSE: f64 = 32.0;
+const MIN_READS: f64 = 131_072.0;
+
+/// The loops that an offset depends on, if a table over them pays.
+pub fn table_loops(graph: &Graph, nest: &Nest, offset: Id) -> Option<Ids> {
+    let loops: Ids = nest.all_loops().filter(|&index| graph.depends(offset) & graph.depends(index) != 0).collect();
+    let (reads, entries) = (iterations(graph, nest.all_loops()), iterations(graph, loops.iter().copied()));
+    let is_plain = graph.depends(offset) & !depends::LOOPS == 0 && nest.serial.is_none();
+    let always_runs = nest.all_loops().all(|index| graph.as_int(graph.extent(index)).is_some());
+    (is_plain && always_runs && reads >= MIN_READS && entries * MIN_REUSE <= reads && entries <= 1e6).then_some(loops)
+}
+
+/// Rewrites the strided loads of a scheduled nest, and gives the nests that fill their tables.
+pub fn tabulate(program: &mut Program<'_>, nest: &mut Nest, like: TensorId) -> Vec<Nest> {
+    let Some((vector, ..)) = nest.tile.vector else { return vec![] };
+    let graph = &program.graph;
+    let packed = graph.loads(nest.tile.packed.iter().copied());
+    let strided = graph.loads(nest.expressions()).into_iter().filter(|load| !packed.contains(load)).filter_map(|load| {
+        let offset = graph[load].operands[0];
+        let is_strided = !matches!(graph.stride(offset, vector), Some(0 | 1));
+        Some((table_loops(graph, nest, offset).filter(|_| is_strided)?, (load, element_of(graph.ty(load))?)))
+    });
+    let mut fillers = vec![];
+    for (mut loops, loads) in strided.into_group_map().into_iter().sorted() {
+        loops.sort_by_key(|&index| index == vector);
+        let shape: Ids = loops.iter().map(|&index| program.graph.extent(index)).collect();
+        let offset = program.graph.flatten(&loops, &shape);
+        let (mut filler, mut pairs) = (Nest { loops, ..Nest::default() }, vec![]);
+        for (load, element) in loads {
+            let buffer = Buffer::Tensor(program.temporary(like, element, shape.clone()).tensor);
+            filler.stores.push(Store { buffer, offset, value: load, inner: false });
+            pairs.push((load, program.graph.node(Kind::Load(buffer), program.graph.ty(load), &[offset])));
+        }
+        nest.substitute(&mut program.graph, pairs);
+        fillers.push(filler);
+    }
+    fillers
+}
