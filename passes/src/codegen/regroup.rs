@@ -3,7 +3,7 @@
 use itertools::{Itertools, iproduct};
 
 use super::program::Fold;
-use super::scalar::{Binary, Compare, Graph, Id, Ids, Kind, Ty, depends};
+use super::scalar::{Binary, Compare, Graph, Id, Ids, Kind, Ty, Unary, depends};
 
 /// How to put partial results of a fold together, in any order.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,6 +31,15 @@ pub fn regroup(graph: &mut Graph, fold: &mut Fold) -> Option<Merge> {
         let (own, ty) = (sides[0][at], graph.ty(term));
         if op == Binary::Add && ty.is_float() && graph[term].kind == Kind::Binary(Binary::Mul) {
             fold.next[at] = graph.fma(graph[term].operands[0], graph[term].operands[1], own);
+        }
+        // The two parts of a sum of complex products.
+        if let (2, Binary::Add, true, &Kind::Binary(inner @ (Binary::Add | Binary::Sub))) = (count, op, ty.is_float(), &graph[term].kind)
+            && let [left, right] = graph[term].operands[..]
+            && [left, right].iter().all(|&product| graph[product].kind == Kind::Binary(Binary::Mul))
+        {
+            let [a, b, c, d] = [(left, 0), (left, 1), (right, 0), (right, 1)].map(|(product, at)| graph[product].operands[at]);
+            let (half, c) = (graph.fma(a, b, own), if inner == Binary::Sub { graph.node(Kind::Unary(Unary::Neg), ty, &[c]) } else { c });
+            fold.next[at] = graph.fma(c, d, half);
         }
         neutral.push(identity(graph, op, ty));
         merged.push(graph.binary(op, own, sides[1][at]));

@@ -97,8 +97,10 @@ impl<'a> Scheduler<'a> {
         self.nest.loops.iter().copied().filter(move |&index| !self.varies(id, index) && Some(index) != self.nest.serial)
     }
 
+    /// The loads that each step of the reduction has to make anew.
     fn inner_loads(&self) -> impl Iterator<Item = &Access> {
-        self.accesses.iter().filter(|access| access.inner && !access.is_store)
+        let moves = |access: &Access| self.nest.reduced().iter().any(|&index| self.varies(access.offset, index));
+        self.accesses.iter().filter(move |access| access.inner && !access.is_store && moves(access))
     }
 
     /// The instructions that an access takes for one vector along `vector`.
@@ -156,7 +158,7 @@ impl<'a> Scheduler<'a> {
             let crosses = |&along: &Id| self.accesses.iter().any(|access| !access.is_store && is_transposed(graph, access.offset, vector, along));
             let along = nest.loops.iter().copied().filter(|&along| graph.trips(along) >= self.lanes).find(crosses);
             Tile { unrolled: along.filter(|_| self.costs[0] <= LIGHT && self.lanes <= 16).map(|along| (along, self.lanes)), ..plain }
-        } else if self.costs[1] <= 2 * LIGHT {
+        } else if self.costs[1] <= LIGHT {
             self.register_tile(vector)
         } else {
             plain
@@ -170,6 +172,7 @@ impl<'a> Scheduler<'a> {
         let shared = self.inner_loads().filter(|load| self.varies(load.offset, vector)).flat_map(|load| self.reuse(load.offset));
         let shared: Vec<_> = shared.unique().sorted_by_key(|index| std::cmp::Reverse(self.nest.loops.iter().position(|own| own == index))).collect();
         let vectors = (graph.trips(vector) + self.lanes - 1) / self.lanes;
+        let steps = iterations(graph, self.nest.reduced().iter().copied());
         let mut best = (f64::MAX, None, 1, 1);
         for (along, rows, columns) in iproduct!(shared.into_iter().map(Some).chain([None]), 1..=8, 1..=vectors.min(8)) {
             let height = along.map_or(1, |along| graph.trips(along));
@@ -183,7 +186,9 @@ impl<'a> Scheduler<'a> {
                     rows * if self.varies(load.offset, vector) { columns } else { 1 }
                 });
                 let (loads, ops) = (loads.sum::<i64>() as f64, f64::from(self.costs[1]) * (rows * columns) as f64);
-                (ops / 2.0).max(loads / 2.0).max(LATENCY) + 0.1 * loads + 0.25
+                // The vectors come from the second cache, unless the reduction is short.
+                let streamed = if steps * (columns * self.machine.vector_bytes) as f64 > self.machine.l1 as f64 / 2.0 { columns } else { 0 };
+                (ops / 2.0).max(loads / 2.0).max(LATENCY) + 0.1 * loads + 0.4 * streamed as f64 + 0.25
             };
             let pieces = |total: i64, size: i64| [(size, total / size), (total % size, 1)].into_iter().filter(|piece| piece.0 > 0);
             let total: f64 = iproduct!(pieces(height, rows), pieces(vectors, columns)).map(|(r, c)| cycles(r.0, c.0) * (r.1 * c.1) as f64).sum();

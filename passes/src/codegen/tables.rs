@@ -10,6 +10,9 @@ use super::schedule::iterations;
 /// How often each element must be read, and how many reads there must be, for a table to repay its making.
 const MIN_REUSE: f64 = 32.0;
 const MIN_READS: f64 = 131_072.0;
+const MAX_ENTRIES: f64 = 16e6;
+/// A stride of this many bytes defeats both the cache and its prefetcher.
+const FAR: i64 = 1024;
 
 /// The loops that an offset depends on, if a table over them pays.
 pub fn table_loops(graph: &Graph, nest: &Nest, offset: Id) -> Option<Ids> {
@@ -17,7 +20,7 @@ pub fn table_loops(graph: &Graph, nest: &Nest, offset: Id) -> Option<Ids> {
     let (reads, entries) = (iterations(graph, nest.all_loops()), iterations(graph, loops.iter().copied()));
     let is_plain = graph.depends(offset) & !depends::LOOPS == 0 && nest.serial.is_none();
     let always_runs = nest.all_loops().all(|index| graph.as_int(graph.extent(index)).is_some());
-    (is_plain && always_runs && reads >= MIN_READS && entries * MIN_REUSE <= reads && entries <= 1e6).then_some(loops)
+    (is_plain && always_runs && reads >= MIN_READS && entries * MIN_REUSE <= reads && entries <= MAX_ENTRIES).then_some(loops)
 }
 
 /// Rewrites the strided loads of a scheduled nest, and gives the nests that fill their tables.
@@ -27,7 +30,14 @@ pub fn tabulate(program: &mut Program<'_>, nest: &mut Nest, like: TensorId) -> V
     let packed = graph.loads(nest.tile.packed.iter().copied());
     let strided = graph.loads(nest.expressions()).into_iter().filter(|load| !packed.contains(load)).filter_map(|load| {
         let offset = graph[load].operands[0];
-        let is_strided = !matches!(graph.stride(offset, vector), Some(0 | 1));
+        let is_strided = match graph.stride(offset, vector) {
+            // A contraction's broadcast operand takes a cache line for each step, if it lies across the reduction.
+            Some(0) => nest.reduced().last().is_some_and(|&step| {
+                let is_far = graph.stride(offset, step).is_some_and(|stride| stride * graph.ty(load).bytes() >= FAR);
+                is_far && nest.tile.unrolled.is_some() && graph.trips(vector) as f64 >= 4.0 * MIN_REUSE && graph.trips(step) >= 64
+            }),
+            stride => stride != Some(1),
+        };
         Some((table_loops(graph, nest, offset).filter(|_| is_strided)?, (load, element_of(graph.ty(load))?)))
     });
     let mut fillers = vec![];

@@ -18,7 +18,7 @@ use crate::codegen::schedule::{cycles, iterations};
 /// A launch of fewer cycles is called directly, since another thread would take longer to join in.
 const PARALLEL_CYCLES: f64 = 20_000.0;
 /// Inside a loop, a nest of at most this many iterations becomes part of the entry point.
-const INLINE_ITERATIONS: f64 = 128.0;
+const INLINE_ITERATIONS: f64 = 256.0;
 
 struct Host<'a, 'c> {
     e: Emitter<'a, 'c>,

@@ -54,21 +54,30 @@ impl<'c> Loops<'_, '_, 'c> {
     }
 
     pub fn pack(&mut self, depth: usize, columns: i64) {
-        if depth < self.ranges.len() {
-            self.stepped(depth, 1, vec![], &mut |this, _, state| {
+        let (nest, graph) = (self.nest, &*self.e.graph);
+        let ((vector, lanes), step) = (self.vector_loop().expect("only vectors are packed"), nest.reduced()[depth - nest.loops.len()]);
+        let loads = graph.loads(nest.tile.packed.iter().copied());
+        let is_innermost = depth + 1 == self.ranges.len();
+        let crosses = loads.iter().any(|&load| is_transposed(graph, graph[load].operands[0], vector, step));
+        let steps = if is_innermost && crosses && graph.trips(step) >= lanes { lanes } else { 1 };
+        self.stepped(depth, steps, vec![], &mut |this, rows, state| {
+            if !is_innermost {
                 this.pack(depth + 1, columns);
-                state
-            });
-            return;
-        }
-        let (index, _) = self.vector_loop().expect("only vectors are packed");
-        let mut stores = vec![];
-        for vector in self.vectors(columns) {
-            let (offset, lanes) = (self.packed_offset(vector), self.spread(index, vector.0, vector.1));
-            let values = self.e.graph.substitute(&self.nest.tile.packed, [(index, lanes)]);
-            stores.extend(values.into_iter().zip(&self.packing).map(|(value, &at)| Store { buffer: Buffer::Scratch(at), offset, value, inner: true }));
-        }
-        self.e.store_all(&stores);
+                return state;
+            }
+            for (first, count) in this.vectors(columns) {
+                let pairs = |row| vec![(vector, this.spread(vector, first, count)), (step, this.spread(step, row, 1))];
+                let square: Vec<_> = (0..rows).map(pairs).collect();
+                this.load_transposed(&loads, (first, count), step, &square);
+                let (offset, mut stores) = (this.packed_offset((first, count)), vec![]);
+                for (pairs, (&value, &at)) in iproduct!(&square, nest.tile.packed.iter().zip(&this.packing)) {
+                    let both = this.e.graph.substitute(&[offset, value], pairs.iter().copied());
+                    stores.push(Store { buffer: Buffer::Scratch(at), offset: both[0], value: both[1], inner: true });
+                }
+                this.e.store_all(&stores);
+            }
+            state
+        });
     }
 
     /// A copy of the accumulators, with numbers of its own.
@@ -128,7 +137,10 @@ impl<'c> Loops<'_, '_, 'c> {
         let grid: Vec<_> = iproduct!(0..span.rows, self.vectors(span.columns)).collect();
         let pieces: Vec<_> = grid.iter().enumerate().map(|(copy, &(row, vector))| self.piece(copy, row, vector)).collect();
         match &nest.fold {
-            None => self.load_transposed(span, &pieces),
+            None => {
+                let (loads, rows) = (self.e.graph.loads(nest.expressions()), pieces.iter().map(|piece| piece.pairs.clone()).collect_vec());
+                nest.tile.unrolled.into_iter().for_each(|(along, _)| self.load_transposed(&loads, (0, span.columns), along, &rows));
+            }
             Some(fold) => {
                 let totals = match self.written_out(fold) {
                     Some(totals) => self.evaluate(&totals, &pieces),
@@ -254,21 +266,22 @@ impl<'c> Loops<'_, '_, 'c> {
         Some(())
     }
 
-    /// In a square span, reads what lies across the vector loop as whole vectors, and transposes those.
-    fn load_transposed(&mut self, span: Span, pieces: &[Piece]) {
-        let (Some((vector, lanes)), Some((along, _))) = (self.vector_loop(), self.nest.tile.unrolled) else { return };
-        for load in self.e.graph.loads(self.nest.expressions()).into_iter().filter(|_| span.rows == lanes && span.columns == lanes) {
+    /// Where a vector and the `rows` of it along another loop make a full square, reads what lies across the vector loop
+    /// as whole vectors, and transposes those.
+    fn load_transposed(&mut self, loads: &[Id], (first, count): (i64, i64), along: Id, rows: &[Vec<(Id, Id)>]) {
+        let Some((vector, lanes)) = self.vector_loop().filter(|&(_, lanes)| count == lanes && rows.len() as i64 == lanes) else { return };
+        for &load in loads {
             if !is_transposed(self.e.graph, self.e.graph[load].operands[0], vector, along) {
                 continue;
             }
             let mut columns = vec![];
-            for column in 0..lanes {
+            for column in first..first + lanes {
                 let pairs = [(vector, self.spread(vector, column, 1)), (along, self.spread(along, 0, lanes))];
                 let id = self.e.graph.substitute(&[load], pairs)[0];
                 columns.push(self.e.emit(id).value);
             }
-            for (piece, value) in pieces.iter().zip(self.e.transpose(columns)) {
-                let id = self.e.graph.substitute(&[load], piece.pairs.iter().copied())[0];
+            for (pairs, value) in rows.iter().zip(self.e.transpose(columns)) {
+                let id = self.e.graph.substitute(&[load], pairs.iter().copied())[0];
                 self.e.bind(id, Lanes { value, count: lanes as usize });
             }
         }
