@@ -24,9 +24,9 @@ impl Kind {
         matches!(self.definition().typing, Typing::Inferred | Typing::ShapeInferred)
     }
 
-    /// Whether the op has regions.
-    pub fn has_regions(self) -> bool {
-        !self.definition().regions.is_empty()
+    /// Whether every such op has a region.
+    pub fn needs_regions(self) -> bool {
+        self == Self::Case || self.definition().regions.iter().any(|region| !region.variadic)
     }
 }
 

@@ -253,7 +253,7 @@ impl<'a, 'c> Reader<'a, 'c> {
         let regions = operation.body.as_ref().map_or(&[][..], |body| &body.regions);
         let at_name = |message: String| self.leaves.fault(operation.name, message);
         match declared.map(|(_, kind)| kind) {
-            Some(kind) if kind.has_regions() && operation.body.is_none() => {
+            Some(kind) if kind.needs_regions() && operation.body.is_none() => {
                 return Err(at_name(format!("`{name}` needs its regions, but `body` is null; Netron's dumps omit them")));
             }
             Some(kind) if kind.has(Traits::CONSTANT_LIKE) && !attributes.iter().any(|it| it.0 == "value") => {
