@@ -10,6 +10,8 @@
 // SYNTAX: <stdin>:1:1: error:
 
 // RUN: %exits 2 hlo-opt %s --no-such-flag
+// RUN: %exits 2 hlo-opt %s --pass-pipeline='builtin.module(no-such-pass)'
+// RUN: %exits 2 hlo-opt %s --canonicalize=no-such-option=1
 // RUN: %exits 1 hlo-opt %t.absent 2>&1 | FileCheck %s --check-prefix=ABSENT
 // ABSENT: .absent: error: cannot read the file
 

@@ -1,4 +1,6 @@
 //! The integration tests, one module for each topic.
 
 mod constraints;
+mod formats;
+mod library;
 mod shapes;

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use hlo_bridge::Source;
 use hlo_bridge::opt::{self, Flag};
 use melior::dialect::DialectRegistry;
+use melior::pass::PassManager;
 
 use super::{Failure, INVALID, USAGE, output};
 use crate::load::{self, Input, booleans};
@@ -48,7 +49,25 @@ fn run() -> Result<(), Failure> {
     if outcome.is_ok() || output.as_os_str() == "-" {
         output::write(&output, |sink| sink.write_all(&result))?;
     }
-    outcome.map_err(|_| Failure::Status(INVALID))
+    outcome.map_err(|_| Failure::Status(if has_malformed_pipeline() { USAGE } else { INVALID }))
+}
+
+/// MLIR's driver parses `--pass-pipeline` and the options of passes only once it has read the input, and fails in the
+/// same way for both.
+fn has_malformed_pipeline() -> bool {
+    let context = melior::Context::new();
+    let parses = |pipeline: &str| {
+        melior::utility::parse_pass_pipeline(PassManager::new(&context).as_operation_pass_manager(), pipeline).is_ok()
+    };
+    let words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    words.iter().enumerate().filter(|(_, word)| word.starts_with('-')).any(|(at, word)| {
+        let flag = word.trim_start_matches('-');
+        match flag.split_once('=') {
+            Some(("pass-pipeline" | "p", pipeline)) => !parses(pipeline),
+            Some((pass, options)) => parses(&format!("any({pass})")) && !parses(&format!("any({pass}{{{options}}})")),
+            None => matches!(flag, "pass-pipeline" | "p") && words.get(at + 1).is_some_and(|pipeline| !parses(pipeline)),
+        }
+    })
 }
 
 /// The program in a form that MLIR's driver reads. The driver decides for itself about unregistered dialects.
