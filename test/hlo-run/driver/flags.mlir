@@ -20,6 +20,10 @@
 // RUN: FileCheck %s --check-prefix=DUMP < %t/ir/4-linalg.mlir
 // DUMP: linalg.generic
 
+// RUN: hlo-run %s --entry square --random-inputs 7 --repeat 3 --profile 2>&1 | FileCheck %s --check-prefix=PROFILE
+// PROFILE:      share total ms calls kernel
+// PROFILE-NEXT: % {{[0-9.]+}} 3 {{.*}}flags.mlir:
+
 // Tuples are flattened, and tokens need no value.
 // RUN: hlo-run %s --entry nested --input 'dense<1> : tensor<i8>' --input 'dense<true> : tensor<i1>' --print type \
 // RUN:   | FileCheck %s --check-prefix=NESTED
