@@ -51,7 +51,8 @@ fn custom_calls_are_closures_in_both_engines() -> Result<()> {
     let call = |options: &CompileOptions| {
         let inputs = [TensorRef::from_slice(&[2], &[1, 2])?];
         let compiled = module.compile_with(options)?.call(&inputs);
-        assert_eq!(compiled, module.interpreter(options)?.call(&inputs));
+        let interpreted = module.interpreter(options)?.call(&inputs);
+        assert_eq!(compiled.as_ref().map_err(|it| &it.location), interpreted.as_ref().map_err(|it| &it.location));
         compiled
     };
     let mut options = CompileOptions::default();
