@@ -2,6 +2,7 @@
 
 use hlo_dialect::attributes::RngAlgorithm;
 use hlo_dialect::{Kind, View, ops};
+use hlo_runtime::kernels::assertion_message;
 use hlo_runtime::{Check, ConfigValue, CustomCall, Result, Tensor, TensorType, bail, ensure};
 use itertools::Itertools;
 
@@ -44,12 +45,9 @@ pub fn evaluate(site: &mut Site, op: ops::CustomCall, operands: Vec<Tensor>) -> 
             site.results.iter().map(|_| Tensor::scalar(true)).collect()
         }
         ("shape_assertion", [holds, values @ ..]) => {
-            let message = op.attr("error_message").and_then(|text| text.as_str()).unwrap_or("a shape assertion failed");
             if only(holds)? == 0 {
-                let values: Vec<i64> = values.iter().map(only_integer).try_collect()?;
-                let fill =
-                    |text: String, (at, value): (usize, &i64)| text.replace(&format!("{{{at}}}"), &value.to_string());
-                bail!("{}", values.iter().enumerate().fold(message.to_owned(), fill));
+                let template = op.attr("error_message").and_then(|text| text.as_str());
+                bail!("{}", assertion_message(template, values.iter().map(|value| only_integer(value).ok())));
             }
             Ok(Vec::new())
         }

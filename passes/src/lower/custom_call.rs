@@ -3,6 +3,7 @@
 use hlo_bridge::{Attr, Block, DYNAMIC, Type, Value};
 use hlo_dialect::attributes::{FromAttr, RngAlgorithm};
 use hlo_dialect::{Kind, View, ops, types};
+use hlo_runtime::kernels::assertion_message;
 use hlo_runtime::{Check, ElementType};
 
 use super::elementwise::constant;
@@ -130,13 +131,18 @@ impl<'c> Call<'_, 'c> {
     fn shape_assertion(&self) -> Option<Vec<Tensor<'c>>> {
         let (condition, values) = self.inputs.split_first()?;
         let condition = condition.as_splat().filter(|it| it.element.is_bool() && condition.rank() == 0)?;
-        let mut message =
-            self.op.attr("error_message").and_then(Attr::as_str).unwrap_or("a shape assertion failed").to_owned();
-        for (at, value) in values.iter().enumerate() {
-            let known = value.as_splat().and_then(|value| self.b.known_integer(value));
-            message = message.replace(&format!("{{{at}}}"), &known.map_or("?".into(), |value| value.to_string()));
+        let (b, template) = (self.b, self.op.attr("error_message"));
+        if b.kernels {
+            let config: Vec<_> = template.into_iter().map(|template| ("message", template)).collect();
+            let kernel = Kernel { target: "hlo.fail", config: &config, opaque: None, effects: true };
+            b.when(b.choose(condition.value, b.flag(false), b.flag(true)), &[], || {
+                let values: Vec<_> = values.iter().map(|value| b.converted(value, ElementType::I64)).collect();
+                b.call_kernel(&kernel, &values, &[])
+            });
+        } else {
+            let known = |value: &Tensor<'c>| b.known_integer(value.as_splat()?).map(|value| value as i64);
+            b.assert(condition.value, assertion_message(template.and_then(Attr::as_str), values.iter().map(known)));
         }
-        self.b.assert(condition.value, message);
         Some(Vec::new())
     }
 

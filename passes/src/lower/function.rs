@@ -8,7 +8,7 @@ use hlo_dialect::{Kind, Traits, View};
 use rustc_hash::FxHashMap;
 
 use super::emit::{Emitter, Scalar, Tensor};
-use super::signature::{Item, Passing};
+use super::signature::{Item, Passing, signature_of, types_made_by};
 use super::{collective, contraction, control_flow, custom_call, elementwise, fft, indexing, linear_algebra};
 use super::{normalization, random, reduction, shape, sort, window};
 
@@ -54,6 +54,7 @@ pub fn lower_module(module: Op<'_>, kernels: bool) -> Result<(), Reported> {
         is_random: random::is_drawn_in(module),
         draws: Cell::default(),
     };
+    functions.retain(|&function| !b.is_lowered(function));
     // Custom calls may name a function as their region, so the old ones stay until all are done.
     functions.iter().for_each(|&function| b.lower_function(function));
     functions.iter().for_each(|&function| b.rewriter.erase(function));
@@ -153,11 +154,19 @@ impl<'c> Lowering<'c> {
         }
     }
 
+    /// Whether a function holds upstream ops and lowered types only, and so may stay as it is.
+    fn is_lowered(&self, function: Op<'c>) -> bool {
+        let mut is_lowered = function.attr("arg_attrs").or(function.attr("res_attrs")).is_none();
+        function.walk(&mut |op| {
+            let is_flat = |types: Vec<Type<'c>>| self.flat_types(&types, Passing::Tensors) == types;
+            is_lowered = is_lowered && Kind::of(op).is_none() && is_flat(types_made_by(op));
+        });
+        is_lowered
+    }
+
     fn lower_function(&self, old: Op<'c>) {
         let context = self.context();
-        let Some((inputs, results)) = old.attr("function_type").and_then(|ty| ty.as_type()?.as_function()) else {
-            return;
-        };
+        let Some([inputs, results]) = signature_of(old) else { return };
         let [flat_inputs, flat_results] = [&inputs, &results].map(|types| self.flat_types(types, Passing::Tensors));
         let mut attributes =
             vec![("function_type", Attr::of_type(Type::function(context, &flat_inputs, &flat_results)))];
@@ -203,7 +212,7 @@ impl<'c> Lowering<'c> {
     fn lower_op(&self, op: Op<'c>) -> Lowered<Vec<Item<'c>>> {
         let Some(view) = View::of(op) else {
             return Ok(match op.name() {
-                "arith.constant" if op.result(0).ty().is_tensor() && !op.result(0).ty().element().is_index() => {
+                "arith.constant" if op.result(0).ty().is_tensor() => {
                     vec![Item::Tensor(elementwise::constant(self, op.attr("value").ok_or("has no value")?)?)]
                 }
                 "tensor.cast" => self.items(op.operands()),

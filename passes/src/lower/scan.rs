@@ -22,7 +22,7 @@ pub struct Scan<'c> {
 
 impl<'c> Scan<'c> {
     /// Shorter windows are folded one by one at little cost.
-    const SHORTEST: i64 = 8;
+    const SHORTEST: i64 = 16;
 
     pub fn of(b: &Lowering<'c>, reducer: &Reducer<'c>, slides: &[Slide<'c>], shape: &[Value<'c>]) -> Option<Self> {
         let mut moving = slides.iter().enumerate().filter(|(_, slide)| !slide.is_trivial(b));

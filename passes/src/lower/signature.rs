@@ -68,15 +68,22 @@ pub fn check_types(module: Op<'_>) -> Result<(), Reported> {
     outcome
 }
 
+/// The inputs and results of a function.
+pub fn signature_of(op: Op<'_>) -> Option<[Vec<Type<'_>>; 2]> {
+    op.attr("function_type")?.as_type()?.as_function().map(Into::into)
+}
+
+/// The types of an op's results, of its regions' arguments and of its signature.
+pub fn types_made_by(op: Op<'_>) -> Vec<Type<'_>> {
+    let arguments = op.regions().filter_map(|region| region.entry()).flat_map(|block| block.arguments());
+    op.results().chain(arguments).map(Value::ty).chain(signature_of(op).into_iter().flatten().flatten()).collect()
+}
+
 fn problem_of(op: Op<'_>) -> Option<String> {
     if op.regions().any(|region| region.blocks().nth(1).is_some()) {
         return Some("has a region of several blocks; lift its branches with --lift-cf-to-scf".into());
     }
-    let blocks = op.regions().filter_map(|region| region.entry());
-    let values = op.results().chain(blocks.flat_map(|block| block.arguments()));
-    let declared = op.attr("function_type").and_then(|ty| ty.as_type()?.as_function());
-    let declared = declared.into_iter().flat_map(|(inputs, results)| [inputs, results].concat());
-    values.map(Value::ty).chain(declared).flat_map(leaves).find_map(|ty| match ty.shape() {
+    types_made_by(op).into_iter().flat_map(leaves).find_map(|ty| match ty.shape() {
         _ if is_foreign(ty) && Kind::of(op).is_some() => Some(format!("uses {ty}, which cannot be compiled")),
         _ if !ty.is_tensor() => None,
         None => Some(format!("uses {ty}, whose rank is unknown; give the arguments' types and refine the shapes")),
@@ -119,8 +126,7 @@ impl<'c> Emitter<'c> {
 
     fn pass(&self, tensor: &Tensor<'c>, ty: Type<'c>) -> Value<'c> {
         let value = if ty.is_tensor() { self.whole(tensor) } else { self.read(tensor, &[]).value };
-        let value = self.cast(value, ty.with_element(value.ty().element()));
-        if ty.element().is_index() { self.rewriter.value("arith.index_cast", &[value], ty, &[]) } else { value }
+        self.index_cast(self.cast(value, ty.with_element(value.ty().element())), ty.element())
     }
 
     /// The inverse of [`Self::flatten`].
@@ -133,9 +139,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn receive(&self, value: Value<'c>, element: ElementType) -> Tensor<'c> {
-        let ty = value.ty().with_element(self.scalar_type(element));
-        let cast = || self.rewriter.value("arith.index_cast", &[value], ty, &[]);
-        self.adopt(if value.ty() == ty { value } else { cast() }, element)
+        self.adopt(self.index_cast(value, self.scalar_type(element)), element)
     }
 
     /// The tensor, checked against the sizes that a type declares.

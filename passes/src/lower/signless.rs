@@ -4,6 +4,8 @@
 
 use hlo_bridge::{Attr, InsertionPoint, Op, Reported, Rewriter, Signedness, Type, Value};
 
+use super::signature::signature_of;
+
 pub fn convert(module: Op<'_>) -> Result<(), Reported> {
     let rewriter = Rewriter::new(module.context());
     module.walk(&mut |op| match op.name() {
@@ -44,10 +46,8 @@ fn retype<'c>(rewriter: &Rewriter<'c>, value: Value<'c>) {
 }
 
 fn convert_function<'c>(rewriter: &Rewriter<'c>, function: Op<'c>) {
-    let Some((inputs, results)) = function.attr("function_type").and_then(|ty| ty.as_type()?.as_function()) else {
-        return;
-    };
-    let [inputs, results] = [inputs, results].map(|types| types.into_iter().map(signless).collect::<Vec<_>>());
+    let Some(signature) = signature_of(function) else { return };
+    let [inputs, results] = signature.map(|types| types.into_iter().map(signless).collect::<Vec<_>>());
     rewriter.set_attr(function, "function_type", Attr::of_type(Type::function(function.context(), &inputs, &results)));
     if let Some(entry) = function.region(0).entry() {
         rewriter.set_location(function.location());

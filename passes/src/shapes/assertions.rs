@@ -4,6 +4,7 @@ use hlo_bridge::pass::Options;
 use hlo_bridge::{Attr, Op, Reported, Rewriter};
 use hlo_dialect::ops;
 use hlo_dialect::verify::constant_integers;
+use hlo_runtime::kernels::assertion_message;
 
 use super::{erase_unused_constants, truth};
 
@@ -20,11 +21,8 @@ fn assertions(module: Op) -> Vec<Op> {
 /// The export's message, if the assertion is known to fail. `{n}` in it stands for the nth operand after the condition.
 pub(super) fn failure(assertion: Op) -> Option<String> {
     (!truth(assertion.operands().next()?)?).then(|| {
-        let template = assertion.attr("error_message").and_then(Attr::as_str).unwrap_or("a shape assertion fails");
-        assertion.operands().skip(1).enumerate().fold(template.to_owned(), |message, (at, value)| {
-            let shown = constant_integers(value).and_then(|values| values.first().map(i64::to_string));
-            message.replace(&format!("{{{at}}}"), shown.as_deref().unwrap_or("?"))
-        })
+        let values = assertion.operands().skip(1).map(|value| constant_integers(value)?.first().copied());
+        assertion_message(assertion.attr("error_message").and_then(Attr::as_str), values)
     })
 }
 

@@ -1,5 +1,6 @@
 //! Tuned implementations of the ops that compiled code calls instead of inlining.
 
+mod assertion;
 mod fft;
 mod lanes;
 mod scan;
@@ -7,6 +8,8 @@ mod sort;
 #[cfg(test)]
 mod tests;
 mod top_k;
+
+pub use assertion::assertion_message;
 
 use crate::{Check, ConfigValue, CustomCall, Error, Result, TensorMut, TensorRef, Threads, bail};
 
@@ -18,6 +21,7 @@ pub fn prepare(call: &CustomCall) -> Result<Option<Kernel>> {
     Ok(Some(match call.target.as_str() {
         "hlo.argsort" => sort::argsort(call)?,
         "hlo.check" => check(call)?,
+        "hlo.fail" => assertion::fail(call),
         "hlo.fft" => fft::fft(call)?,
         "hlo.scan" => scan::scan(call)?,
         "hlo.sort" => sort::sort(call)?,

@@ -206,9 +206,13 @@ impl<'c> Emitter<'c> {
 
     /// The better known of two sizes that must be equal.
     pub fn agree(&self, a: Value<'c>, b: Value<'c>, what: &str) -> Value<'c> {
-        if a != b {
-            let spelled = |size| self.known(size).map_or("a dynamic size".into(), |size| size.to_string());
-            self.require(self.equal(a, b), format_args!("{what} must agree, but {} is not {}", spelled(a), spelled(b)));
+        match (self.known(a), self.known(b)) {
+            _ if a == b => {}
+            (Some(a), Some(b)) => self.fail(format_args!("{what} must agree, but {a} is not {b}")),
+            (Some(size), None) | (None, Some(size)) => {
+                self.assert(self.equal(a, b), format_args!("{what} must agree, but only one is {size}"));
+            }
+            (None, None) => self.assert(self.equal(a, b), format_args!("{what} must agree, but differ")),
         }
         if self.known(a).is_none() && self.known(b).is_some() { b } else { a }
     }

@@ -185,6 +185,21 @@ impl<'c> Emitter<'c> {
         if value.ty() == ty { value } else { self.rewriter.value("tensor.cast", &[value], ty, &[]) }
     }
 
+    /// Changes the elements of a scalar or a tensor from `index` to `i64` or back, a list of sizes one by one.
+    pub fn index_cast(&self, value: Value<'c>, element: Type<'c>) -> Value<'c> {
+        let ty = value.ty().with_element(element);
+        match ty.shape() {
+            _ if ty == value.ty() => value,
+            Some(&[count @ 1..=FEW]) => {
+                let extract =
+                    |at| self.rewriter.value("tensor.extract", &[value, self.index(at)], value.ty().element(), &[]);
+                let sizes: Vec<_> = (0..count).map(|at| self.index_cast(extract(at), element)).collect();
+                self.assemble("tensor.from_elements", &sizes, ty)
+            }
+            _ => self.rewriter.value("arith.index_cast", &[value], ty, &[]),
+        }
+    }
+
     /// The tensor under another description of the shape that it has.
     pub fn described(&self, tensor: &Tensor<'c>, shape: &[Value<'c>]) -> Tensor<'c> {
         let value = match tensor.as_splat() {
