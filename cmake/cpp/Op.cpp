@@ -76,15 +76,10 @@ public:
       return failure();
     if (has(Terminator) && failed(OpTrait::impl::verifyIsTerminator(op)))
       return failure();
-    // An op with regions is checked after the ops in them, so that its verifier can rely on those.
-    return success(op->getNumRegions() != 0 || hooks.verify(rust, op));
+    return success(hooks.verify(rust, op));
   }
   LogicalResult verifyRegionInvariants(Operation *op) final {
-    if (op->getNumRegions() == 0)
-      return success();
-    if (has(Isolated) && failed(OpTrait::impl::verifyIsIsolatedFromAbove(op)))
-      return failure();
-    return success(hooks.verify(rust, op));
+    return success(!has(Isolated) || succeeded(OpTrait::impl::verifyIsIsolatedFromAbove(op)));
   }
 
   std::optional<size_t> find(StringRef name) const {

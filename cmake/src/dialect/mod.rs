@@ -86,7 +86,7 @@ impl SymbolTables {
 /// The behaviour of a dialect. An `Err(String)` is reported at the op. MLIR may call from several threads at once.
 #[allow(unused_variables)]
 pub trait Dialect: Send + Sync + 'static {
-    /// Checks an op. The ops in its regions have been checked already, but its operands' definitions may not have been.
+    /// Checks an op. The ops in its regions have not been checked yet, and its operands' definitions may not have been.
     fn verify(&self, op: Op<'_>) -> Result<(), String>;
 
     /// Checks the symbols that an op refers to.

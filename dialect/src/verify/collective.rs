@@ -38,9 +38,13 @@ impl Mode {
         Ok(())
     }
 
-    /// With a channel and replica ids, a group spans partitions too, whose number the program does not give.
-    fn processes(&self, group_size: Option<i64>) -> Option<i64> {
-        group_size.filter(|_| self.global || self.channel <= 0)
+    /// With a channel and replica ids, a group spans the module's partitions too.
+    fn processes(&self, op: Op, group_size: Option<i64>) -> Option<i64> {
+        if self.global || self.channel <= 0 {
+            return group_size;
+        }
+        let declared = std::iter::successors(Some(op), |op| op.parent()).find_map(|op| op.attr("mhlo.num_partitions"));
+        group_size?.checked_mul(declared.map_or(Some(1), Attr::as_integer).filter(|&count| count > 0)?)
     }
 }
 
@@ -65,7 +69,7 @@ pub(super) fn all_gather(op: ops::AllGather) -> Result<Vec<Tensor>> {
     ensure!(counts.0 == counts.1 && counts.0 > 0, "all_gather_c6", "{} operands have {} results", counts.0, counts.1);
     let mode = Mode::new(op.channel_handle(), op.use_global_device_ids());
     mode.check(["all_gather_c3", "all_gather_c5"], &op.replica_groups(), 0)?;
-    let processes = mode.processes(groups(["all_gather_c2", "all_gather_c4"], op.replica_groups(), false)?);
+    let processes = mode.processes(op.op(), groups(["all_gather_c2", "all_gather_c4"], op.replica_groups(), false)?);
     let gathered = |(input, result)| {
         Tensor::has_axis(input, "all_gather_c1", "all_gather_dim", axis)?;
         repeats("all_gather_c6", input, result, axis)?;
@@ -80,7 +84,8 @@ pub(super) fn reduce_scatter(op: ops::ReduceScatter) -> Result<Tensor> {
     let (operand, result, axis) = (tensor(op.operand()), tensor(op.result()), op.scatter_dimension());
     let mode = Mode::new(op.channel_handle(), op.use_global_device_ids());
     mode.check(["reduce_scatter_c4", "reduce_scatter_c6"], &op.replica_groups(), 1)?;
-    let processes = mode.processes(groups(["reduce_scatter_c3", "reduce_scatter_c5"], op.replica_groups(), false)?);
+    let processes =
+        mode.processes(op.op(), groups(["reduce_scatter_c3", "reduce_scatter_c5"], op.replica_groups(), false)?);
     operand.has_axis("reduce_scatter_c2", "scatter_dimension", axis)?;
     repeats("reduce_scatter_c8", &result, &operand, axis)?;
     let share = operand.dim(axis).size().zip(processes).filter(|(size, count)| size % count == 0);

@@ -39,14 +39,15 @@ impl<'c> Signature<'c> {
     }
 
     pub fn is_predicate(&self, constraint: &str, name: &str) -> Result {
-        let holds = matches!(self.results[..], [ty] if ty.is_tensor() && ty.element().is_bool() && Tensor::from(ty).may_have_rank(0));
+        let is_truth = |ty: Type| ty.is_tensor() && ty.element().is_bool() && Tensor::from(ty).may_have_rank(0);
+        let holds = matches!(self.results[..], [ty] if is_truth(ty));
         ensure!(holds, constraint, "{name} must return one tensor<i1>, not {}", listed(&self.results));
         Ok(())
     }
 }
 
-/// Checks a region `(a0, …, an, b0, …, bn) -> (a0, …, an)` that folds the elements of `inputs` into `initial`, and
-/// gives the element types that it accumulates in. It may work on whole slices whose shape is part of `kept`.
+/// Checks a region `(a0..an, b0..bn) -> (a0..an)` that folds the elements of `inputs` into `initial`, and gives the
+/// element types that it accumulates in. It may work on whole slices whose shape is part of `kept`.
 pub(super) fn reducer<'c>(
     constraint: &str,
     region: Region<'c>,

@@ -63,6 +63,8 @@ pub(super) fn run(module: Op, options: &Options) -> Result<(), Reported> {
     }
     check_assertions(module)?;
     assertions(module).first().map_or(Ok(()), |undecided| {
-        Err(undecided.error("the condition of this shape assertion is not a constant: refine the shapes first"))
+        Err(undecided
+            .location()
+            .error("the condition of this shape assertion is not a constant: refine the shapes first"))
     })
 }

@@ -22,6 +22,8 @@ pub(super) struct Functions<'c> {
     active: Vec<&'c str>,
     /// How many of the enclosing functions and loops are copies, whose originals still need their callees.
     pub copies: usize,
+    /// Whether `interpreter.run_parallel` sets the number of partitions, on which the sizes of collectives depend.
+    pub has_own_grid: bool,
 }
 
 fn is_function(op: &Op) -> bool {
@@ -47,7 +49,7 @@ pub(super) fn entry(module: Op) -> Result<Op, Reported> {
     (functions().find(|function| function.symbol_name() == Some("main")))
         .or_else(|| only(functions().filter(|&function| !is_private(function)).collect()))
         .or_else(|| only(functions().collect()))
-        .ok_or_else(|| module.error("the module must have a function @main, or only one public function"))
+        .ok_or_else(|| module.location().error("the module must have a function @main, or only one public function"))
 }
 
 pub(super) fn look_up<'c>(from: Op<'c>, name: &str) -> Option<Op<'c>> {
@@ -80,6 +82,27 @@ pub(super) fn set_signature<'c>(function: Op<'c>, results: Option<Vec<Type<'c>>>
     Rewriter::new(function.context()).set_attr(function, "function_type", Attr::of_type(ty));
 }
 
+/// Hands the callers of a function, itself included, a copy of it, so that its own signature is free to change.
+pub(super) fn divert_callers(function: Op) {
+    let Some((module, name)) = function.parent().zip(function.symbol_name()) else { return };
+    let is_call = |op: Op| callee(op).is_some_and(|(_, callee)| callee == name);
+    let mut is_called = false;
+    module.walk(&mut |op| is_called |= is_call(op));
+    if is_called {
+        let copy = Functions::of(module).copy(name, function).symbol_name().unwrap_or(name);
+        redirect(module, &FxHashMap::from_iter([(name, copy)]));
+    }
+}
+
+fn redirect(module: Op, renamed: &FxHashMap<&str, &str>) {
+    module.walk(&mut |op| {
+        if let Some((attribute, name)) = callee(op).and_then(|(attribute, name)| Some((attribute, renamed.get(name)?)))
+        {
+            Rewriter::before(op).set_attr(op, attribute, Attr::symbol(op.context(), name));
+        }
+    });
+}
+
 /// Every mention of a symbol in or on an op.
 fn mentions<'c>(root: Op<'c>) -> Vec<&'c str> {
     fn collect<'c>(attr: Attr<'c>, names: &mut Vec<&'c str>) {
@@ -106,11 +129,14 @@ fn closure<'c>(mut start: Vec<&'c str>, next: impl Fn(&str) -> Vec<&'c str>) -> 
 impl<'c> Functions<'c> {
     pub fn of(module: Op<'c>) -> Self {
         let symbols: FxHashMap<_, _> = module.children().filter_map(|op| Some((op.symbol_name()?, op))).collect();
-        let (mut users, mut open) = (FxHashMap::<_, Vec<_>>::default(), vec![]);
+        let (mut users, mut open, mut has_own_grid) = (FxHashMap::<_, Vec<_>>::default(), vec![], false);
         for (&name, &op) in &symbols {
             mentions(op).into_iter().for_each(|used| users.entry(used).or_default().push(name));
             let mut is_open = signature(op).0.into_iter().any(super::is_dynamic);
-            op.walk(&mut |inner| is_open = is_open || awaits_shapes(inner));
+            op.walk(&mut |inner| {
+                is_open = is_open || awaits_shapes(inner);
+                has_own_grid |= Kind::of(inner) == Some(Kind::InterpreterRunParallel);
+            });
             open.extend(is_open.then_some(name));
         }
         Self {
@@ -121,6 +147,7 @@ impl<'c> Functions<'c> {
             made: vec![],
             active: vec![],
             copies: 0,
+            has_own_grid,
         }
     }
 
@@ -154,13 +181,7 @@ impl<'c> Functions<'c> {
             }
         }
         self.symbols.iter().filter(|(name, _)| !used.contains(*name)).for_each(|(_, &op)| rewriter.erase(op));
-        module.walk(&mut |op| {
-            if let Some((attribute, name)) =
-                callee(op).and_then(|(attribute, name)| Some((attribute, renamed.get(name)?)))
-            {
-                rewriter.set_attr(op, attribute, Attr::symbol(op.context(), name));
-            }
-        });
+        redirect(module, &renamed);
     }
 }
 

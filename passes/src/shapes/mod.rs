@@ -8,7 +8,7 @@ mod refine;
 mod reify;
 
 use hlo_bridge::pass::{Options, Pass};
-use hlo_bridge::{Attr, InsertionPoint, Op, Reported, Rewriter, Type, Value};
+use hlo_bridge::{InsertionPoint, Op, Reported, Rewriter, Type, Value};
 use hlo_dialect::verify::most_specific;
 use hlo_dialect::{Builder, Flavor};
 
@@ -57,24 +57,33 @@ pub static PASSES: &[Pass] = &[
 
 /// Gives a function's arguments more specific types. Its body keeps the old ones until [`refine`] runs.
 pub fn refine_arguments<'c>(function: Op<'c>, types: &[Type<'c>]) -> Result<(), Reported> {
-    let body = calls::body(function).ok_or_else(|| function.error("only a function with a body can be refined"))?;
+    let body =
+        calls::body(function).ok_or_else(|| function.location().error("only a function with a body can be refined"))?;
     let (count, given) = (body.argument_count(), types.len());
     if count != given {
-        return Err(function.error(format_args!("the function has {count} arguments, but {given} types are given")));
+        return Err(function
+            .location()
+            .error(format_args!("the function has {count} arguments, but {given} types are given")));
     }
     for (argument, &ty) in body.arguments().zip(types) {
         let (at, old) = (argument.index(), argument.ty());
         if ty != old && most_specific(old, ty) != Some(ty) {
-            return Err(function.error(format_args!("argument {at} has type {old}, which {ty} does not refine")));
+            return Err(function
+                .location()
+                .error(format_args!("argument {at} has type {old}, which {ty} does not refine")));
         }
     }
+    if body.arguments().map(Value::ty).eq(types.iter().copied()) {
+        return Ok(());
+    }
+    calls::divert_callers(function);
     let rewriter = Rewriter::before(function);
     rewriter.set_insertion_point(InsertionPoint::start(body));
     for (argument, &ty) in body.arguments().zip(types).filter(|(argument, ty)| argument.ty() != **ty) {
         let (old, uses) = (argument.ty(), argument.uses().collect::<Vec<_>>());
         rewriter.set_type(argument, ty);
-        let widened =
-            cast(&Builder::new(&rewriter, Flavor::Stablehlo), argument, old).map_err(|error| function.error(error))?;
+        let widened = cast(&Builder::new(&rewriter, Flavor::Stablehlo), argument, old)
+            .map_err(|error| function.location().error(error))?;
         uses.into_iter().for_each(|(user, at)| rewriter.set_operand(user, at, widened));
     }
     calls::set_signature(function, None);
@@ -82,10 +91,13 @@ pub fn refine_arguments<'c>(function: Op<'c>, types: &[Type<'c>]) -> Result<(), 
 }
 
 fn run_refine_arguments(module: Op, options: &Options) -> Result<(), Reported> {
-    let list = options.get("types").ok_or_else(|| module.error("the option `types` must list the arguments' types"))?;
+    let list = options
+        .get("types")
+        .ok_or_else(|| module.location().error("the option `types` must list the arguments' types"))?;
     let (parsed, _) = module.context().capture_errors(|| Type::parse(module.context(), &format!("tuple<{list}>")));
-    let types =
-        parsed.and_then(Type::as_tuple).ok_or_else(|| module.error(format_args!("`{list}` is no list of types")))?;
+    let types = parsed
+        .and_then(Type::as_tuple)
+        .ok_or_else(|| module.location().error(format_args!("`{list}` is no list of types")))?;
     refine_arguments(calls::entry(module)?, &types)
 }
 
@@ -132,7 +144,7 @@ fn is_dynamic(ty: Type) -> bool {
 
 fn erase_unused_constants(mut values: Vec<Value>) {
     while let Some(value) = values.pop() {
-        if let Some(op) = value.op().filter(|op| op.operand_count() == 0 && op.is_dead()) {
+        if let Some(op) = value.op().filter(|op| value.constant().is_some() && op.is_dead()) {
             values.retain(|&other| other != value);
             Rewriter::before(op).erase(op);
         }
@@ -156,7 +168,6 @@ fn cast<'c>(b: &Builder<'c>, value: Value<'c>, ty: Type<'c>) -> hlo_dialect::Res
 
 /// The value of a constant `tensor<i1>`.
 fn truth(value: Value) -> Option<bool> {
-    let constant: Attr =
-        value.constant().filter(|_| value.ty().element().is_bool() && value.ty().shape() == Some(&[]))?;
+    let constant = value.constant().filter(|_| value.ty().element().is_bool() && value.ty().shape() == Some(&[]))?;
     constant.raw_bytes()?.first().map(|byte| byte & 1 == 1)
 }

@@ -41,7 +41,7 @@ impl<'c> Refiner<'c> {
     pub fn report(&self, op: Op<'c>, error: Error) -> Reported {
         match &self.failed_assertion {
             Some((location, message)) => location.error(message),
-            None => op.error(format_args!("'{}' op with refined shapes: {error}", op.name())),
+            None => op.error(format_args!("with refined shapes: {error}")),
         }
     }
 
@@ -90,6 +90,7 @@ impl<'c> Refiner<'c> {
                 Some(values) => return self.replace(op, &values),
                 None => custom_calls::result_types(op)?,
             },
+            Kind::AllGather | Kind::ReduceScatter if self.functions.has_own_grid => op.result_types(),
             Kind::RealDynamicSlice => slice_type(op)?,
             _ => infer(op)?,
         };

@@ -22,23 +22,23 @@ func.func private @negate(%x: tensor<?xf32>) -> tensor<?xf32> {
 
 // -----
 
-// CHECK-LABEL: func.func @sizes_through_calls({{.*}}) -> tensor<6xi32>
-// CHECK-NEXT: call @count() : () -> tensor<6xi32>
+// CHECK-LABEL: func.func @sizes_through_calls({{.*}}) -> tensor<6xf32>
+// CHECK-NEXT: call @count() : () -> tensor<6xf32>
 // CHECK-NOT: @double
-func.func @sizes_through_calls(%x: tensor<3xf32>) -> tensor<?xi32> {
+func.func @sizes_through_calls(%x: tensor<3xf32>) -> tensor<?xf32> {
   %size = stablehlo.get_dimension_size %x, dim = 0 : (tensor<3xf32>) -> tensor<i32>
   %twice = call @double(%size) : (tensor<i32>) -> tensor<i32>
-  %0 = call @count(%twice) : (tensor<i32>) -> tensor<?xi32>
-  return %0 : tensor<?xi32>
+  %0 = call @count(%twice) : (tensor<i32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
 }
 func.func private @double(%n: tensor<i32>) -> tensor<i32> {
   %0 = stablehlo.add %n, %n : tensor<i32>
   return %0 : tensor<i32>
 }
-func.func private @count(%n: tensor<i32> {jax.global_constant = "n"}) -> tensor<?xi32> {
+func.func private @count(%n: tensor<i32> {jax.global_constant = "n"}) -> tensor<?xf32> {
   %shape = stablehlo.reshape %n : (tensor<i32>) -> tensor<1xi32>
-  %0 = stablehlo.dynamic_iota %shape, dim = 0 : (tensor<1xi32>) -> tensor<?xi32>
-  return %0 : tensor<?xi32>
+  %0 = stablehlo.dynamic_iota %shape, dim = 0 : (tensor<1xi32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
 }
 
 // -----

@@ -1,5 +1,5 @@
 // Sizes are computed without the ops whose results they describe, and are right for given argument types.
-// RUN: hlo-opt %s --hlo-reify-result-shapes --cse | FileCheck %s --check-prefix=IR --implicit-check-not=f32
+// RUN: hlo-opt %s --hlo-reify-result-shapes --canonicalize | FileCheck %s --check-prefix=IR --implicit-check-not=f32
 // RUN: hlo-opt %s --hlo-reify-result-shapes --stablehlo-refine-arguments='types=tensor<5x3xf16>' --stablehlo-refine-shapes | FileCheck %s
 
 // IR: stablehlo.get_dimension_size %arg0
