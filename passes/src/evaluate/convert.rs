@@ -74,7 +74,8 @@ pub fn stochastic(format: FloatFormat, random_bits: u32, result: ElementType) ->
 /// Rounds the mantissa to nearest even. Exponents that then do not fit give infinity or zero.
 pub fn reduce_precision(format: FloatFormat, bits: Bits, exponent_bits: u32, mantissa_bits: u32) -> Bits {
     if real(format, bits).is_nan() {
-        return bits;
+        // A format without a mantissa has no NaN.
+        return if mantissa_bits == 0 { from_real(format, f64::INFINITY) } else { bits };
     }
     let (sign, mut magnitude) = (bits as u64 & format.sign_mask(), bits as u64 & format.magnitude_mask());
     if let dropped @ 1.. = format.mantissa_bits.saturating_sub(mantissa_bits) {

@@ -76,6 +76,7 @@ pub fn evaluate(site: &mut Site, op: ops::CustomCall, operands: Vec<Tensor>) -> 
             )
         }
         ("stablehlo.dynamic_reduce_window", [rest @ .., sizes, strides, base_dilations, dilations, padding]) => {
+            ensure!(rest.len() % 2 == 0, "@{target} needs an initial value for each input");
             let window = Window {
                 sizes: integers(sizes)?,
                 strides: Some(integers(strides)?),

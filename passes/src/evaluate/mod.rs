@@ -29,7 +29,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use hlo_bridge::Op;
-use hlo_runtime::{Error, Host, NoHost, Result, Tensor, bail, ensure};
+use hlo_runtime::{Error, ErrorKind, Host, NoHost, Result, Tensor, bail, ensure};
 use rustc_hash::FxHashMap;
 
 use self::plan::{Body, Declared, Planner, Step};
@@ -162,16 +162,19 @@ impl<'h, 'c> Interpreter<'h, 'c> {
 
     fn run(&self, body: &Body<'c>, frame: &mut Frame, arguments: Vec<Tensor>) -> Result<Vec<Tensor>> {
         self.charge(STEPS_PER_OP)?;
-        store(frame, body.slots.start, &body.parameters, arguments)?;
+        store(frame, body.first_slot, &body.parameters, arguments)?;
         for step in &body.steps {
             self.step(step, frame).map_err(|mut error| {
-                if error.location.is_none() && error.kind == hlo_runtime::ErrorKind::Invalid {
+                // Only the innermost op is named, even if an outer one has to lend its location.
+                if error.kind == ErrorKind::Invalid && error.location.is_none() && !error.message.starts_with('\'') {
                     error.message = format!("'{}' op {}", step.op.name(), error.message);
                 }
                 located(error, step.op)
             })?;
         }
-        load(frame, &body.terminator)
+        let results = load(frame, &body.terminator);
+        body.leftovers.iter().for_each(|&slot| frame[slot] = None);
+        results
     }
 
     fn step(&self, step: &Step<'c>, frame: &mut Frame) -> Result<()> {

@@ -108,8 +108,10 @@ pub struct Step<'c> {
 /// One block.
 pub struct Body<'c> {
     pub parameters: Vec<Declared<'c>>,
-    /// The slots that the block defines, starting with its parameters.
-    pub slots: Range<usize>,
+    /// The slot of the first parameter.
+    pub first_slot: usize,
+    /// The block's own slots that no step takes. A tensor left in one could not be updated in place elsewhere.
+    pub leftovers: Vec<usize>,
     pub steps: Vec<Step<'c>>,
     pub terminator: Step<'c>,
 }
@@ -156,7 +158,9 @@ impl<'c> Planner<'c> {
             }
         }
         let Some(terminator) = steps.pop() else { bail!("a block must end in a return") };
-        Ok(Body { parameters, slots: first..self.slot_count, steps, terminator })
+        let results = steps.iter().flat_map(|step| step.output..step.output + step.results.len());
+        let leftovers = (first..first + parameters.len()).chain(results).filter(|slot| !seen.contains(slot)).collect();
+        Ok(Body { parameters, first_slot: first, leftovers, steps, terminator })
     }
 
     pub fn step(&mut self, op: Op<'c>) -> Result<Step<'c>> {

@@ -101,7 +101,7 @@ impl<'a, 'c> ScalarFunction<'a, 'c> {
 
 fn compile<'a>(body: &'a Body, frame: &Frame, registers: &mut Vec<Bits>) -> Option<Program<'a>> {
     let is_scalar = |ty: &Declared| ty.shape == Some(&[]);
-    let mut places: FxHashMap<usize, usize> = body.slots.clone().zip(0..body.parameters.len()).collect();
+    let mut places: FxHashMap<usize, usize> = (body.first_slot..).zip(0..body.parameters.len()).collect();
     let mut place = |slot: usize, value: Option<Bits>| {
         if let Some(&register) = places.get(&slot) {
             return Some(register);
