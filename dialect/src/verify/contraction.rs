@@ -8,7 +8,7 @@ use super::list::{List, Result, listed};
 use super::operand::constant_integers;
 use super::tensor::{Dim, Dims, Tensor, compatible_elements, tensor};
 use super::window::Window;
-use crate::{ConvDimensionNumbers, DotAlgorithm, DotDimensionNumbers, Precision, ensure, ops};
+use crate::{ConvDimensionNumbers, DotAlgorithm, DotDimensionNumbers, Equation, Precision, ensure, ops};
 
 pub(super) fn precisions(constraint: &str, given: Option<Vec<Precision>>) -> Result {
     let count = given.map_or(0, |given| given.len());
@@ -262,31 +262,19 @@ pub(super) fn dynamic_conv(op: ops::DynamicConv) -> Result<Tensor> {
     convolution.result(constant_integers(op.dynamic_padding()).map(|flat| flat.as_chunks().0.to_vec()))
 }
 
-/// The shape of an equation such as `ab,bc->ac`. One with an ellipsis, or without an arrow, says nothing here.
-pub(super) fn einsum<'c>(operands: &[Tensor<'c>], equation: &str) -> Result<Tensor<'c>> {
-    let letters: String = equation.split_whitespace().collect();
-    let plain = letters.split_once("->").filter(|_| !letters.contains('.') && operands.iter().all(|each| each.ranked));
-    let Some((inputs, output)) = plain else { return Ok(operands[0].unranked()) };
-    let terms: Vec<_> = inputs.split(',').collect();
-    ensure!(
-        terms.len() == operands.len(),
-        "einsum",
-        "{equation:?} must have a term for each of {} operands",
-        operands.len()
-    );
-    let mut sizes = HashMap::new();
-    for (term, operand) in terms.into_iter().zip(operands) {
-        ensure!(
-            term.chars().count() == operand.rank(),
-            "einsum",
-            "{term:?} must have a letter for each dimension of {operand}"
-        );
-        for (letter, &dim) in term.chars().zip(&operand.dims) {
-            let known = sizes.entry(letter).or_insert(dim);
-            *known =
-                known.meet(dim).ok_or_else(|| violation!("einsum", "{letter:?} has the sizes {known} and {dim}"))?;
-        }
+/// The shape of an equation such as `ab,bc->ac`. One with an ellipsis may broadcast, and says nothing here.
+pub(super) fn einsum<'c>(operands: &[Tensor<'c>], text: &str) -> Result<Tensor<'c>> {
+    if operands.iter().any(|operand| !operand.ranked) {
+        return Ok(operands[0].unranked());
     }
-    let size = |letter| sizes.get(&letter).copied().ok_or_else(|| violation!("einsum", "{letter:?} is in no operand"));
-    Ok(operands[0].with_dims(output.chars().map(size).collect::<Result<Dims>>()?))
+    let equation = Equation::parse(text, &operands.iter().map(Tensor::rank).collect::<Vec<_>>())?;
+    if text.contains("...") {
+        return Ok(operands[0].unranked());
+    }
+    let mut sizes = HashMap::new();
+    for (&label, &dim) in equation.inputs.iter().flatten().zip(operands.iter().flat_map(|operand| &operand.dims)) {
+        let (known, letter) = (sizes.entry(label).or_insert(dim), char::from_u32(label as u32).unwrap_or_default());
+        *known = known.meet(dim).ok_or_else(|| violation!("einsum", "{letter:?} has the sizes {known} and {dim}"))?;
+    }
+    Ok(operands[0].with_dims(equation.output.iter().map(|label| sizes[label]).collect::<Dims>()))
 }

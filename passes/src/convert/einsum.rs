@@ -2,17 +2,13 @@
 
 use hlo_bridge::{Op, Type, Value};
 use hlo_dialect::attributes::{ComparisonDirection, DotDimensionNumbers};
-use hlo_dialect::{Builder, Error, Result, ensure};
+use hlo_dialect::{Builder, Equation, Result, ensure};
 use itertools::Itertools;
 
 use super::{shape_of, static_shape_of};
 
-/// The name of a dimension. Those that `...` stands for are counted from its right end, and sort first.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Label {
-    Elided(std::cmp::Reverse<usize>),
-    Letter(char),
-}
+/// The name of a dimension, as in [`Equation`].
+type Label = i64;
 
 /// A tensor with a label for each dimension.
 struct Term<'c> {
@@ -22,65 +18,25 @@ struct Term<'c> {
 
 /// The result of `einsum` or `unary_einsum`.
 pub fn expand<'c>(op: Op<'c>, equation: &str, b: &Builder<'c>) -> Result<Value<'c>> {
-    let (inputs, output) = parse(op, equation)?;
+    let shapes: Vec<_> = op.operands().map(shape_of).try_collect()?;
+    let Equation { inputs, output } = Equation::parse(equation, &shapes.iter().map(|shape| shape.len()).collect_vec())?;
+    let size = |operand: usize, label| inputs.get(operand)?.iter().position(|&own| own == label).map(|at| shapes[operand][at]);
     let element = op.result(0).ty().element();
     let mut terms = vec![];
-    for (at, (value, labels)) in op.operands().zip(&inputs).enumerate() {
+    for (at, value) in op.operands().enumerate() {
         let value = if value.ty().element() == element { value } else { b.convert(value, element)? };
-        let is_needed = |label: &Label| {
-            output.contains(label) || inputs.iter().enumerate().any(|(other, all)| other != at && all.contains(label))
+        // A dimension of size one broadcasts against the other operand's, so dropping it changes nothing.
+        let is_summed = |_, &label: &Label| match size(1 - at, label) {
+            Some(other) => other != 1 && size(at, label) == Some(1),
+            None => !output.contains(&label),
         };
-        terms.push(Term { value, labels: labels.clone() }.diagonal(b)?.sum_out(|_, label| !is_needed(label), b)?);
+        terms.push(Term { value, labels: inputs[at].clone() }.diagonal(b)?.sum_out(is_summed, b)?);
     }
     let mut result = terms.remove(0);
     if let Some(rhs) = terms.pop() {
         result = result.contract(rhs, &output, b)?;
     }
     if result.labels == output { Ok(result.value) } else { b.transpose(result.value, &result.positions(&output)) }
-}
-
-/// The labels of each operand and of the result.
-fn parse(op: Op<'_>, equation: &str) -> Result<(Vec<Vec<Label>>, Vec<Label>)> {
-    let compact = equation.replace(' ', "");
-    let (inputs, output) =
-        compact.split_once("->").map_or((&*compact, None), |(inputs, output)| (inputs, Some(output)));
-    let count = op.operand_count();
-    ensure!(
-        inputs.split(',').count() == count,
-        "einsum",
-        "\"{equation}\" must have a term for each of {count} operands"
-    );
-    let labels_of = |(term, value)| labels(term, shape_of(value)?.len());
-    let inputs: Vec<_> = inputs.split(',').zip(op.operands()).map(labels_of).try_collect()?;
-    let all = inputs.concat();
-    let is_elided = |label: &Label| matches!(label, Label::Elided(_));
-    let output = match output {
-        Some(term) => {
-            let elided = if term.contains("...") { all.iter().copied().filter(is_elided).unique().count() } else { 0 };
-            labels(term, term.replacen("...", "", 1).chars().count() + elided)?
-        }
-        None => {
-            let counted = all.iter().copied().sorted().dedup_with_count();
-            counted.filter(|(count, label)| *count == 1 || is_elided(label)).map(|(_, label)| label).collect()
-        }
-    };
-    let is_valid = output.iter().all_unique() && output.iter().all(|label| all.contains(label));
-    ensure!(
-        is_valid,
-        "einsum",
-        "each letter in the result of \"{equation}\" must appear there once, and in an operand"
-    );
-    Ok((inputs, output))
-}
-
-fn labels(term: &str, rank: usize) -> Result<Vec<Label>> {
-    let (before, after) = term.split_once("...").unwrap_or((term, ""));
-    let letters = || before.chars().chain(after.chars());
-    ensure!(letters().all(char::is_alphabetic), "einsum", "\"{term}\" must consist of letters and at most one \"...\"");
-    let elided = rank.checked_sub(letters().count()).filter(|&rest| rest == 0 || term.contains("..."));
-    let elided = elided.ok_or_else(|| Error::new("einsum", format_args!("\"{term}\" must name {rank} dimensions")))?;
-    let middle = (0..elided).rev().map(|at| Label::Elided(std::cmp::Reverse(at)));
-    Ok(before.chars().map(Label::Letter).chain(middle).chain(after.chars().map(Label::Letter)).collect())
 }
 
 impl<'c> Term<'c> {

@@ -3,7 +3,7 @@
 use hlo_dialect::attributes::{
     ChloRaggedDotDimensionNumbers, ConvDimensionNumbers, DotDimensionNumbers, RaggedDotDimensionNumbers,
 };
-use hlo_dialect::ops;
+use hlo_dialect::{Equation, ops};
 use hlo_runtime::{Element, ElementType, Result, Tensor, bail, ensure};
 use itertools::Itertools;
 use num_complex::{Complex32, Complex64};
@@ -189,38 +189,17 @@ pub fn convolution(site: &Site, lhs: &Tensor, rhs: &Tensor, attributes: &Convolu
     read(&sums, &Layout::of(sums.shape()).select(&(0..output.len()).sorted_by_key(|&at| output[at]).collect_vec()))
 }
 
-/// The name of each dimension. Those of an ellipsis are negative, counted from its end.
-fn labels(term: &str, rank: usize) -> Vec<i64> {
-    let letters = |text: &str| text.chars().map(|letter| u32::from(letter).into()).collect_vec();
-    let Some((before, after)) = term.split_once("...") else { return letters(term) };
-    let (before, after) = (letters(before), letters(after));
-    let unnamed = rank.saturating_sub(before.len() + after.len()) as i64;
-    before.into_iter().chain(-unnamed..0).chain(after).collect()
-}
-
 /// A unary equation is a product with the scalar 1.
 pub fn einsum(site: &Site, operands: &[Tensor], equation: &str) -> Result<Tensor> {
-    let text: String = equation.split_whitespace().collect();
-    let (inputs, output) = text.split_once("->").map_or((&text[..], None), |(inputs, output)| (inputs, Some(output)));
+    let parsed = Equation::parse(equation, &operands.iter().map(Tensor::rank).collect_vec());
+    let Equation { inputs: mut terms, output: kept } = parsed.map_err(|error| hlo_runtime::Error::invalid(error.to_string()))?;
+    terms.resize(2, vec![]);
     let one = Tensor::scalar(true)?;
     let tensors = [&operands[0], operands.get(1).unwrap_or(&one)];
-    let (first, second) = inputs.split_once(',').unwrap_or((inputs, ""));
-    let terms = [labels(first, tensors[0].rank()), labels(second, tensors[1].rank())];
-    ensure!(
-        terms.iter().zip(tensors).all(|(term, tensor)| term.len() == tensor.rank()),
-        "the equation \"{equation}\" must name each dimension of {}",
-        operands.iter().map(Tensor::ty).format(" and ")
-    );
     let named =
         terms.iter().flatten().copied().zip(tensors.iter().flat_map(|tensor| tensor.shape()).copied()).collect_vec();
     let all = named.iter().map(|&(label, _)| label).unique().collect_vec();
     let sizes = |label: i64| named.iter().filter(move |entry| entry.0 == label).map(|entry| entry.1);
-    let kept = match output {
-        Some(output) => {
-            labels(output, output.replace("...", "").chars().count() + all.iter().filter(|&&label| label < 0).count())
-        }
-        None => all.iter().copied().filter(|&label| label < 0 || sizes(label).count() == 1).sorted().collect(),
-    };
     let summed = all.iter().copied().filter(|label| !kept.contains(label)).collect_vec();
     let loops = |which: usize, labels: &[i64]| {
         let (stored, mut layout) = (Layout::of(tensors[which].shape()), Layout::default());
