@@ -1,5 +1,6 @@
 //! The integration tests, one module for each topic.
 
+mod canonicalize;
 mod constraints;
 mod formats;
 mod library;
