@@ -18,7 +18,8 @@ impl Equation {
     /// Reads an equation for operands of these ranks.
     pub fn parse(text: &str, ranks: &[usize]) -> Result<Self> {
         let compact: String = text.split_whitespace().collect();
-        let (terms, result) = compact.split_once("->").map_or((&*compact, None), |(terms, result)| (terms, Some(result)));
+        let (terms, result) =
+            compact.split_once("->").map_or((&*compact, None), |(terms, result)| (terms, Some(result)));
         let count = ranks.len();
         ensure!(terms.split(',').count() == count, "einsum", "{text:?} must have a term for each of {count} operands");
         let inputs: Vec<_> = terms.split(',').zip(ranks).map(|(term, &rank)| labels(term, rank)).try_collect()?;

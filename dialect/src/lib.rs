@@ -22,6 +22,7 @@ mod registration;
 mod syntax;
 pub mod types;
 pub mod verify;
+pub mod vhlo;
 
 pub use attributes::*;
 pub use builder::{Builder, Draft};

@@ -62,6 +62,7 @@ pub fn load(context: &melior::Context) {
 
 fn add_to(registry: &DialectRegistry) {
     DIALECTS.iter().for_each(|dialect| dialect.register(registry));
+    crate::vhlo::DIALECT.register(registry);
     Upstream::Func.register(registry);
     Upstream::Quant.register(registry);
     Upstream::Tensor.register(registry);

@@ -13,6 +13,7 @@ pub mod lower;
 pub mod shapes;
 
 pub mod pipeline;
+pub mod vhlo;
 
 use std::sync::Once;
 

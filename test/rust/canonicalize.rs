@@ -116,8 +116,11 @@ impl<'c> Generator<'c> {
             }
             10 if shape.len() <= 2 => {
                 let (lhs_contracting_dimensions, rhs_contracting_dimensions) = (some.to_vec(), some.to_vec());
-                let numbers =
-                    DotDimensionNumbers { lhs_contracting_dimensions, rhs_contracting_dimensions, ..Default::default() };
+                let numbers = DotDimensionNumbers {
+                    lhs_contracting_dimensions,
+                    rhs_contracting_dimensions,
+                    ..Default::default()
+                };
                 b.dot_general(x, self.like(x.ty(), b)?, &numbers)
             }
             _ => b.iota(axis, x.ty()),
@@ -128,7 +131,8 @@ impl<'c> Generator<'c> {
         self.values = arguments.to_vec();
         let share_of_movement = self.below(5);
         for _ in 0..STEPS {
-            let x = self.values[self.values.len() - 1 - self.pick(&[0, 0, 0, 1, 2])];
+            let age = self.pick(&[0, 0, 0, 1, 2]);
+            let x = self.values[self.values.len() - 1 - age];
             let built = if self.below(4) < share_of_movement { self.movement(x, b) } else { self.elementwise(x, b) };
             let is_small = |value: &Value| value.ty().shape().unwrap().iter().product::<i64>() <= 256;
             self.values.extend(built.ok().filter(is_small));

@@ -36,6 +36,7 @@ mod tensor_file;
 
 pub use context::{Context, ContextOptions};
 pub use executable::{Executable, Interpreter};
+pub use hlo_passes::vhlo::Version;
 pub use hlo_runtime::{
     ConfigValue, CustomCall, Element, ElementType, Error, ErrorKind, Result, Tensor, TensorMut, TensorRef, TensorType,
 };

@@ -74,6 +74,11 @@ impl<'c> Module<'c> {
         self.capture(|| self.op.bytecode(concat!("hlo ", env!("CARGO_PKG_VERSION")), None))
     }
 
+    /// The program as a portable artifact, which any StableHLO of the version `target` or later reads.
+    pub fn to_artifact(&self, target: crate::Version) -> Result<Vec<u8>> {
+        self.capture(|| hlo_passes::vhlo::serialize(self.op(), target))
+    }
+
     /// Compiles with the default options.
     pub fn compile(&self) -> Result<Executable> {
         self.compile_with(&CompileOptions::default())
@@ -108,7 +113,11 @@ impl<'c> Module<'c> {
     /// A copy of the program in StableHLO, specialised as the options say.
     fn prepare(&self, options: &CompileOptions) -> Result<(OwnedOp<'c>, Pipeline, Convention)> {
         const MOST_THREADS: usize = 4096;
-        ensure!(options.threads <= MOST_THREADS, "{} threads are more than the limit of {MOST_THREADS}", options.threads);
+        ensure!(
+            options.threads <= MOST_THREADS,
+            "{} threads are more than the limit of {MOST_THREADS}",
+            options.threads
+        );
         let (function, mut convention) = self.entry(options.entry.as_deref())?;
         let types = options.input_types.as_ref().map(|types| convention.specialize(function, types));
         let types = types.transpose().map_err(|error| self.at(function, error))?;

@@ -78,14 +78,18 @@ pub(crate) fn read_attribute<'c>(flavor: Flavor, r: &Reader<'c>) -> Parsed<Attr<
     }
 }
 
-fn integers(r: &Reader<'_>) -> Parsed<Vec<i64>> {
+pub(crate) fn integers(r: &Reader<'_>) -> Parsed<Vec<i64>> {
     r.list(|| r.signed())
 }
 
-fn read_enum<'c>(definition: &EnumDefinition, flavor: Flavor, r: &Reader<'c>) -> Parsed<Attr<'c>> {
+/// The code of an enumeration's first case.
+pub(crate) fn first_code(definition: &EnumDefinition) -> u64 {
+    u64::from(definition.mnemonic == RngDistribution::DEFINITION.mnemonic)
+}
+
+pub(crate) fn read_enum<'c>(definition: &EnumDefinition, flavor: Flavor, r: &Reader<'c>) -> Parsed<Attr<'c>> {
     let (mnemonic, code) = (definition.mnemonic, r.unsigned()?);
-    let first = u64::from(mnemonic == RngDistribution::DEFINITION.mnemonic);
-    match code.wrapping_sub(first) as usize {
+    match code.wrapping_sub(first_code(definition)) as usize {
         case if case < definition.cases.len() => Ok(definition.write(r.context(), flavor, case)),
         _ => Err(r.error(format_args!("`{mnemonic}` has no case with the code {code}"))),
     }
@@ -96,7 +100,7 @@ fn read_struct<'c>(definition: &StructDefinition, flavor: Flavor, r: &Reader<'c>
     Ok(definition.assemble(r.context(), flavor, &values?))
 }
 
-fn read_field<'c>(field: &AttrDefinition, flavor: Flavor, r: &Reader<'c>) -> Parsed<Option<Attr<'c>>> {
+pub(crate) fn read_field<'c>(field: &AttrDefinition, flavor: Flavor, r: &Reader<'c>) -> Parsed<Option<Attr<'c>>> {
     let (context, kind) = (r.context(), &field.kind);
     let value = match kind {
         AttrKind::I64 => Attr::i64(context, r.signed()?),

@@ -180,7 +180,9 @@ pub(super) fn results<'c>(op: Op<'c>, kind: Kind, view: View<'c>) -> Result<Vec<
         View::RngGetAndUpdateState(_) => Type::tensor(&[2], Type::integer(context, 64, Signedness::Unsigned)).types(),
 
         // MHLO of 2020 declared a signless result.
-        View::ReplicaId(_) if flavor == Flavor::Mhlo && op.result_types() == [Type::tensor(&[], Type::int(context, 32))] => {
+        View::ReplicaId(_)
+            if flavor == Flavor::Mhlo && op.result_types() == [Type::tensor(&[], Type::int(context, 32))] =>
+        {
             op.result(0).ty().types()
         }
         View::ReplicaId(_) | View::PartitionId(_) => Tensor::scalar(u32_type()).types(),

@@ -38,7 +38,12 @@ pub static PASSES: &[Pass] = &[
         name: "stablehlo-target-independent-optimization",
         summary: "Apply the exact simplification rules, and fold constants",
         dialects: &["stablehlo"],
-        options: &["fold-op-element-limit", "fold-op-step-limit", "optimize-float", "assume-no-undeclared-side-effects"],
+        options: &[
+            "fold-op-element-limit",
+            "fold-op-step-limit",
+            "optimize-float",
+            "assume-no-undeclared-side-effects",
+        ],
         run: |module, options| {
             let settings = Settings { fold: true, fast_math: false };
             fold::with_budget(module, Budget::from_options(module, options)?, || simplify(module, settings))

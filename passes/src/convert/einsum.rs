@@ -20,7 +20,8 @@ struct Term<'c> {
 pub fn expand<'c>(op: Op<'c>, equation: &str, b: &Builder<'c>) -> Result<Value<'c>> {
     let shapes: Vec<_> = op.operands().map(shape_of).try_collect()?;
     let Equation { inputs, output } = Equation::parse(equation, &shapes.iter().map(|shape| shape.len()).collect_vec())?;
-    let size = |operand: usize, label| inputs.get(operand)?.iter().position(|&own| own == label).map(|at| shapes[operand][at]);
+    let size =
+        |operand: usize, label| inputs.get(operand)?.iter().position(|&own| own == label).map(|at| shapes[operand][at]);
     let element = op.result(0).ty().element();
     let mut terms = vec![];
     for (at, value) in op.operands().enumerate() {

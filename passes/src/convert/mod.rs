@@ -82,7 +82,7 @@ pub fn to_stablehlo(module: Op<'_>) -> Result<(), Reported> {
     Ok(())
 }
 
-fn legalize_to_stablehlo(module: Op<'_>) -> Result<(), Reported> {
+pub(crate) fn legalize_to_stablehlo(module: Op<'_>) -> Result<(), Reported> {
     rewrite_all(module, &[upgrade::expand, extension::encode, mhlo_only::expand])?;
     calls::run_synchronously(module)?;
     flavor::change(module, Flavor::Mhlo, Flavor::Stablehlo)
@@ -136,7 +136,10 @@ fn is_plain_arithmetic(op: Op<'_>) -> bool {
 }
 
 /// Visits each op after those inside it, until a visit fails.
-fn try_walk<'c>(module: Op<'c>, mut visit: impl FnMut(Op<'c>) -> Result<(), Reported>) -> Result<(), Reported> {
+pub(crate) fn try_walk<'c>(
+    module: Op<'c>,
+    mut visit: impl FnMut(Op<'c>) -> Result<(), Reported>,
+) -> Result<(), Reported> {
     let mut outcome = Ok(());
     module.walk(&mut |op| outcome = outcome.and_then(|()| visit(op)));
     outcome

@@ -10,7 +10,7 @@ use hlo_runtime::{Error, Result};
 
 use super::{Failure, output};
 use crate::load::Input;
-use crate::{Context, ContextOptions, Module, graph, json};
+use crate::{Context, ContextOptions, Module, Version, graph, json};
 
 /// Converts a StableHLO, MHLO or CHLO program to another format.
 #[derive(Parser)]
@@ -25,6 +25,9 @@ struct Arguments {
     /// The function to describe or compile [default: main, or the only public one]
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
+    /// The oldest version of StableHLO that must read the artifact: 0.9.0 to 1.20.0, `minimum` or `current`
+    #[arg(long, value_name = "VERSION", required_if_eq("serialize", "true"))]
+    target: Option<Version>,
     /// Accept ops, types and attributes of unknown dialects
     #[arg(long)]
     allow_unregistered_dialect: bool,
@@ -47,6 +50,9 @@ struct Translation {
     /// Write MLIR text, usually from a portable artifact or an export
     #[arg(long)]
     deserialize: bool,
+    /// Write a portable artifact for the version --target
+    #[arg(long)]
+    serialize: bool,
     /// Write JSON
     #[arg(long)]
     mlir_to_json: bool,
@@ -87,12 +93,17 @@ impl Arguments {
     fn translate(&self, module: &Module<'_>) -> Result<Vec<u8>> {
         let entry = self.entry.as_deref();
         let text = match self.translation {
+            Translation { serialize: true, .. } => return module.to_artifact(self.target.unwrap_or(Version::CURRENT)),
             Translation { mlir_to_json: true, .. } => module.to_json(),
             Translation { mlir_to_tensor_spec: true, .. } => json::pretty(&module.signature(entry)?),
             Translation { mlir_to_dot: true, .. } => graph::dot(module.op(), &module.names),
             Translation { mlir_to_model_explorer: true, .. } => graph::model_explorer(module.op(), &module.names),
-            Translation { mlir_to_llvmir: true, .. } => return module.capture(|| pipeline::to_llvm_ir(module.op(), entry)),
-            _ => module.text(PrintOptions { generic: self.mlir_print_op_generic, locations: self.mlir_print_debuginfo }),
+            Translation { mlir_to_llvmir: true, .. } => {
+                return module.capture(|| pipeline::to_llvm_ir(module.op(), entry));
+            }
+            _ => {
+                module.text(PrintOptions { generic: self.mlir_print_op_generic, locations: self.mlir_print_debuginfo })
+            }
         };
         Ok(text.into())
     }

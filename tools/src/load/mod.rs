@@ -10,6 +10,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use hlo_bridge::{Attr, Location, Op, OwnedOp, Reported, Source, Value};
+use hlo_passes::vhlo;
 use hlo_runtime::{Error, Result};
 use rustc_hash::FxHashMap;
 
@@ -31,6 +32,7 @@ impl<'c> Names<'c> {
 pub enum Input {
     /// Text or bytecode that MLIR's own parser reads.
     Mlir(Source),
+    Artifact(Source),
     Json(Source),
     JaxExport(Source),
     TorchExport(PathBuf),
@@ -70,6 +72,9 @@ impl Input {
     }
 
     pub fn recognize(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        if vhlo::is_artifact(&bytes) {
+            return Ok(Self::Artifact(Source::new(name, bytes)));
+        }
         if is_bytecode(&bytes) {
             return Ok(Self::Mlir(Source::new(name, bytes)));
         }
@@ -98,6 +103,11 @@ impl Input {
                     module.names = written_names(module.op(), &source);
                 }
                 Ok(module)
+            }
+            Self::Artifact(source) => {
+                let handle = context.handle();
+                let op = diagnostic::capture(handle, source.name(), || vhlo::deserialize(handle, &source))?;
+                Ok(Module::new(op, source.name()))
             }
             Self::Json(source) => json::read(context.handle(), &source),
             Self::JaxExport(source) => jax::load(context, &source).map_err(|error| error.at(source.name())),

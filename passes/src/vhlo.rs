@@ -1,0 +1,26 @@
+//! Portable artifacts, for programs in any of the dialects.
+
+use hlo_bridge::{Op, Reported, Rewriter};
+use hlo_dialect::ops;
+pub use hlo_dialect::vhlo::{Version, deserialize, is_artifact};
+
+use crate::{constant, convert, expand};
+
+/// Writes `module` for readers of the version `target` or later. MHLO and CHLO ops become StableHLO.
+pub fn serialize(module: Op<'_>, target: Version) -> Result<Vec<u8>, Reported> {
+    let copy = module.to_owned_op();
+    convert::legalize_to_stablehlo(copy.op())?;
+    expand::chlo(copy.op())?;
+    convert::try_walk(copy.op(), make_dense)?;
+    copy.verify()?;
+    hlo_dialect::vhlo::serialize(copy, target)
+}
+
+/// An artifact has no sparse constants and no resources.
+fn make_dense(op: Op<'_>) -> Result<(), Reported> {
+    if let Some(constant) = ops::Constant::of(op).filter(|constant| !constant.value().is_dense()) {
+        let tensor = constant::to_tensor(constant.value()).map_err(|error| op.error(error))?;
+        Rewriter::before(op).set_attr(op, "value", constant::to_attr(tensor.view(), constant.result().ty()));
+    }
+    Ok(())
+}
