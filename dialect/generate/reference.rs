@@ -8,7 +8,7 @@ use super::names::{identifier, snake_case};
 const INTRODUCTION: &str = "\
 # Op reference
 
-This page is generated from `dialect/td/`. To refresh it, run `UPDATE_DOCS=1 cargo test -p hlo-dialect --test dialect`.
+This page is generated from `dialect/td/`. To refresh it, run `UPDATE_DOCS=1 cargo test -p hlo-test reference`.
 
 An operand or result is a tensor with one of the listed classes of element, or a value of one of the other listed
 classes. `…` marks a variadic group. Attributes are shown with the Rust type that a view returns. In a syntax template,

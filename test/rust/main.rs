@@ -5,3 +5,5 @@ mod constraints;
 mod formats;
 mod library;
 mod shapes;
+mod builder;
+mod reference;

@@ -16,6 +16,10 @@ use crate::{Error, Flavor, Kind, Result, ensure};
 ///
 /// A method takes the op's operands, its required attributes, its result type if that cannot be inferred, and a
 /// closure for each region. Its `_with` variant also takes what is optional. When a method fails, nothing is inserted.
+///
+/// ```
+#[doc = include_str!("../../../examples/builder.rs")]
+/// ```
 #[derive(Clone)]
 pub struct Builder<'c> {
     rewriter: Rewriter<'c>,

@@ -6,7 +6,8 @@ use itertools::Itertools;
 use super::attributes::{integers, one_of, parse_value, print_integers, print_value};
 use super::parse::OpParser;
 use super::print::OpPrinter;
-use crate::attributes::{ConvDimensionNumbers, DotDimensionNumbers};
+use crate::Flavor;
+use crate::attributes::{AttrKind, ConvDimensionNumbers, DotDimensionNumbers, FromAttr};
 
 const WINDOW_KEYWORDS: [&str; 5] = ["stride", "pad", "lhs_dilate", "rhs_dilate", "reverse"];
 pub(super) const WINDOW_ATTRIBUTES: [&str; 5] =
@@ -81,7 +82,13 @@ impl OpPrinter<'_, '_> {
         });
         self.p.separated(present, |(word, kind, value)| {
             write!(self.p, "{word} = ");
-            print_value(kind, value, self.p);
+            match (kind, self.flavor) {
+                (AttrKind::Booleans, Flavor::Mhlo) => {
+                    let flags = Vec::<bool>::from_attr(value).unwrap_or_default();
+                    print_integers(&flags.into_iter().map(i64::from).collect_vec(), self.p);
+                }
+                _ => print_value(kind, value, self.p),
+            }
         });
     }
 }
