@@ -1,9 +1,9 @@
 //! The integration tests, one module for each topic.
 
+mod builder;
 mod canonicalize;
 mod constraints;
 mod formats;
 mod library;
-mod shapes;
-mod builder;
 mod reference;
+mod shapes;

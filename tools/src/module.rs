@@ -6,7 +6,7 @@ use hlo_bridge::{Op, OwnedOp, PrintOptions, Reported, pass};
 use hlo_passes::pipeline::{self, Pipeline};
 use hlo_runtime::{Error, Result, Tensor, ensure};
 
-use crate::load::{Names, booleans};
+use crate::load::{Names, printed};
 use crate::signature::Convention;
 use crate::{CompileOptions, Executable, Interpreter, Signature, diagnostic, json};
 
@@ -128,7 +128,7 @@ impl<'c> Module<'c> {
     }
 
     pub(crate) fn text(&self, options: PrintOptions) -> String {
-        booleans::spell_out(self.op.text(options))
+        printed::respell(self.op.text(options))
     }
 }
 

@@ -107,6 +107,7 @@ pub(crate) fn read_field<'c>(field: &AttrDefinition, flavor: Flavor, r: &Reader<
         AttrKind::F64 => Attr::from_bits(Type::f64(context), r.bits(64)?),
         AttrKind::Bool => Attr::bool(context, r.bool()?),
         AttrKind::Integers => Attr::i64_array(context, &integers(r)?),
+        AttrKind::String => Attr::string(context, r.string()?),
         AttrKind::Type => Attr::of_type(r.ty()?),
         _ if field.presence == Presence::Optional && !r.bool()? => return Ok(None),
         _ => r.attribute()?,

@@ -11,7 +11,7 @@ use melior::dialect::DialectRegistry;
 use melior::pass::PassManager;
 
 use super::{Failure, INVALID, USAGE, output};
-use crate::load::{self, Input, booleans};
+use crate::load::{self, Input, printed};
 use crate::{Context, ContextOptions};
 
 const OVERVIEW: &str = "Checks and transforms StableHLO, MHLO and CHLO programs\n";
@@ -43,7 +43,7 @@ fn run() -> Result<(), Failure> {
     let mut result = vec![];
     let outcome = opt::run(&registry, &source, &mut result);
     if !load::is_bytecode(&result) {
-        result = String::from_utf8(result).map_or_else(|other| other.into_bytes(), |text| booleans::spell_out(text).into());
+        result = String::from_utf8(result).map_or_else(|other| other.into_bytes(), |text| printed::respell(text).into());
     }
     // With --split-input-file, the parts that succeeded are still shown.
     if outcome.is_ok() || output.as_os_str() == "-" {

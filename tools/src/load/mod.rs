@@ -3,6 +3,7 @@
 mod arguments;
 pub mod booleans;
 mod jax;
+pub mod printed;
 pub mod text;
 mod torch;
 
