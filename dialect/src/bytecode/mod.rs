@@ -109,6 +109,7 @@ pub(crate) fn read_field<'c>(field: &AttrDefinition, flavor: Flavor, r: &Reader<
         AttrKind::Integers => Attr::i64_array(context, &integers(r)?),
         AttrKind::String => Attr::string(context, r.string()?),
         AttrKind::Type => Attr::of_type(r.ty()?),
+        AttrKind::List(AttrKind::Any) => Attr::array(context, &r.list(|| r.attribute())?),
         _ if field.presence == Presence::Optional && !r.bool()? => return Ok(None),
         _ => r.attribute()?,
     };

@@ -25,6 +25,7 @@ func.func private @enumerations() attributes {
 // CHECK-SAME: d = #stablehlo.result_accuracy<atol = 2.500000e-01, ulps = 3, mode = #stablehlo.result_accuracy_mode<TOLERANCE>>
 // CHECK-SAME: e = #stablehlo.mesh<axes=[<name = "x", size = 2>], device_ids=dense<[1, 0]> : tensor<2xi64>>
 // CHECK-SAME: f = #mhlo.replica_group_mesh_axes<mesh = @grid, axes = [#mhlo.axis_ref<name = "y", sub_axis_info = (2)2>]>
+// CHECK-SAME: g = #stablehlo.replica_group_mesh_axes<mesh = @grid, axes = [#stablehlo.axis_ref<name = "x">]>
 func.func private @structures() attributes {
   a = #stablehlo.gather<start_index_map = [0, 2], collapsed_slice_dims = [], index_vector_dim = 0, offset_dims = [1]>,
   b = #mhlo.scatter<index_vector_dim = 2, input_batching_dims = [3]>,
@@ -33,7 +34,8 @@ func.func private @structures() attributes {
     output_batch_dimension = 1, output_feature_dimension = 2, output_spatial_dimensions = [0]>,
   d = #stablehlo.result_accuracy<atol = 0.25, rtol = 0.0, ulps = 3, mode = #stablehlo.result_accuracy_mode<TOLERANCE>>,
   e = #stablehlo.mesh<axes = [<name = "x", size = 2>], device_ids = dense<[1, 0]> : tensor<2xi64>>,
-  f = #mhlo.replica_group_mesh_axes<mesh = @grid, axes = [#mhlo.axis_ref<name = "y", sub_axis_info = (2)2>]>
+  f = #mhlo.replica_group_mesh_axes<mesh = @grid, axes = [#mhlo.axis_ref<name = "y", sub_axis_info = (2)2>]>,
+  g = #stablehlo.replica_group_mesh_axes<mesh = @grid, axes = [#stablehlo.axis_ref<name = "x">]>
 }
 
 // CHECK: @shardings
