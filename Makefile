@@ -3,12 +3,13 @@
 LLVM ?= $(or $(MLIR_SYS_220_PREFIX),/usr/lib/llvm-22)
 BIN ?= target/release
 LIT_FILTER ?= .
+TRANSPORT ?= threads
 
 export MLIR_SYS_220_PREFIX := $(LLVM)
 export TABLEGEN_220_PREFIX ?= $(LLVM)
 export LIBCLANG_PATH ?= $(LLVM)/lib
 
-.PHONY: build demo test lit lint llvm
+.PHONY: build demo test test-mpi lit lint llvm
 
 build: llvm
 	cargo build --release --locked
@@ -20,10 +21,15 @@ test: build
 	cargo test --release --locked
 	$(MAKE) lit
 
+# Needs Open MPI. The tools in $(BIN) are rebuilt with it.
+test-mpi: llvm
+	cargo build --release --locked --bin hlo-run --features hlo/mpi
+	$(MAKE) lit LIT_FILTER=hlo-run/processes TRANSPORT=mpi
+
 # Runs the tools that are in $(BIN) already.
 lit:
 	PATH="$(LLVM)/bin:$$PATH" lit --succinct --verbose --filter '$(LIT_FILTER)' \
-	    --param bin=$(abspath $(BIN)) --param llvm=$(LLVM) test
+	    --param bin=$(abspath $(BIN)) --param llvm=$(LLVM) --param transport=$(TRANSPORT) test
 
 lint: llvm target/lint/bin/mypy
 	cargo fmt --check

@@ -4,6 +4,7 @@ pub mod canonicalize;
 pub mod codegen;
 pub mod constant;
 pub mod convert;
+pub mod distribute;
 pub mod evaluate;
 pub mod expand;
 pub mod fold;

@@ -8,6 +8,7 @@ use hlo_bridge::pass::{Pass, run_pipeline};
 use hlo_bridge::{Attr, Op, PrintOptions, Reported, Rewriter, Type};
 use itertools::Itertools;
 
+use crate::distribute::{Grid, distribute};
 use crate::fold::{self, Budget};
 use crate::{canonicalize, codegen, convert, lower, shapes};
 
@@ -28,7 +29,8 @@ fn functions(module: Op<'_>) -> impl Iterator<Item = Op<'_>> {
 pub fn entry<'c>(module: Op<'c>, name: Option<&str>) -> Result<Op<'c>, Reported> {
     let defined = functions(module).filter(|function| function.region(0).entry().is_some()).collect_vec();
     let named = |name| defined.iter().copied().find(|function| function.symbol_name() == Some(name));
-    let is_public = |function: &Op| function.attr("sym_visibility").and_then(Attr::as_str).is_none_or(|it| it == "public");
+    let is_public =
+        |function: &Op| function.attr("sym_visibility").and_then(Attr::as_str).is_none_or(|it| it == "public");
     let found = match name {
         Some(name) => named(name.strip_prefix('@').unwrap_or(name)),
         None => named("main").or_else(|| defined.iter().copied().filter(is_public).exactly_one().ok()),
@@ -74,6 +76,15 @@ impl Pipeline {
         })
     }
 
+    /// Readies a prepared module for a grid of processes, and tells whether they communicate.
+    pub fn distribute(&self, module: Op<'_>, grid: Grid) -> Result<bool, Reported> {
+        let communicates = distribute(entry(module, Some(&self.entry))?, grid)?;
+        if communicates {
+            self.stage(module, "distributed", || Ok(()))?;
+        }
+        Ok(communicates)
+    }
+
     /// Compiles a prepared module, which is left in pieces.
     pub fn compile(&self, module: Op<'_>, threads: usize, profile: bool) -> Result<codegen::Executable, Reported> {
         self.lower(module)?;
@@ -109,7 +120,8 @@ impl Pipeline {
         work()?;
         let Some(folder) = &self.dump else { return Ok(()) };
         let path = folder.join(format!("{}-{name}.mlir", self.dumped.replace(self.dumped.get() + 1)));
-        let written = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, module.text(PrintOptions::default())));
+        let written =
+            std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, module.text(PrintOptions::default())));
         written.map_err(|error| module.location().error(format_args!("cannot write {}: {error}", path.display())))
     }
 }

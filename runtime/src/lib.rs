@@ -2,6 +2,7 @@
 
 mod allocation;
 pub mod check;
+pub mod collective;
 #[doc(hidden)]
 pub mod compiled;
 pub mod element;

@@ -5,5 +5,6 @@ mod canonicalize;
 mod constraints;
 mod formats;
 mod library;
+mod processes;
 mod reference;
 mod shapes;

@@ -3,18 +3,18 @@
 use std::fmt;
 
 use hlo_bridge::{Op, OwnedOp};
-use hlo_passes::{codegen, evaluate};
-use hlo_runtime::{Result, Tensor, TensorRef};
+use hlo_passes::{codegen, evaluate, pipeline};
+use hlo_runtime::{Host, Result, Tensor, TensorRef};
 
-use crate::{ProfileRow, Signature};
-use crate::options::Services;
+use crate::launch::Launcher;
 use crate::signature::Convention;
+use crate::{Context, ContextOptions, Feed, ProfileRow, Signature};
 
 /// A function compiled to native code. It outlives its module and context, and many threads may call it at once.
 pub struct Executable {
     pub(crate) code: codegen::Executable,
     pub(crate) convention: Convention,
-    pub(crate) host: Services,
+    pub(crate) launcher: Launcher,
 }
 
 impl Executable {
@@ -24,9 +24,25 @@ impl Executable {
     }
 
     /// Runs the function. The inputs are read where they are, without a copy.
+    ///
+    /// If it runs as several processes they all take these inputs, and their results follow each other.
     pub fn call(&self, inputs: &[TensorRef<'_>]) -> Result<Vec<Tensor>> {
+        let Some(host) = self.launcher.alone() else { return Ok(self.call_each(&[inputs], Vec::new())?.concat()) };
         let arguments = self.convention.arguments(inputs)?;
-        self.convention.results(self.code.call(&arguments, &self.host.threads, &self.host)?)
+        self.convention.results(self.code.call(&arguments, &host.threads, host)?)
+    }
+
+    /// Runs the function with a list of inputs for each process that the transport hosts here, and gives the results
+    /// of each. Processes that form a [team](crate::Grid::team) count as one, and a single list serves all.
+    ///
+    /// `feeds` connects the hosted processes in turn; those beyond its end have none.
+    pub fn call_each(&self, inputs: &[&[TensorRef<'_>]], feeds: Vec<Feed>) -> Result<Vec<Vec<Tensor>>> {
+        if let (Some(_), [inputs]) = (self.launcher.alone(), inputs) {
+            return Ok(vec![self.call(inputs)?]);
+        }
+        let code = &self.code;
+        self.launcher
+            .call_each(&self.convention, inputs, feeds, &|inputs, threads, host| code.call(inputs, threads, host))
     }
 
     /// The time that each kernel has taken over all calls so far. Empty without [`crate::CompileOptions::profile`].
@@ -46,8 +62,10 @@ pub struct Interpreter<'c> {
     pub(crate) function: Op<'c>,
     /// Owns `function`.
     pub(crate) _module: OwnedOp<'c>,
+    /// The same module, from which each process makes its own: a context belongs to one thread.
+    pub(crate) bytecode: Vec<u8>,
     pub(crate) convention: Convention,
-    pub(crate) host: Services,
+    pub(crate) launcher: Launcher,
 }
 
 impl Interpreter<'_> {
@@ -56,11 +74,28 @@ impl Interpreter<'_> {
         &self.convention.signature
     }
 
-    /// Runs the function on copies of the inputs.
+    /// As [`Executable::call`], on copies of the inputs.
     pub fn call(&self, inputs: &[TensorRef<'_>]) -> Result<Vec<Tensor>> {
-        let arguments = self.convention.arguments(inputs)?.into_iter().map(TensorRef::to_tensor);
-        self.convention.results(evaluate::call(self.function, arguments.collect::<Result<_>>()?, &self.host)?)
+        let Some(host) = self.launcher.alone() else { return Ok(self.call_each(&[inputs], Vec::new())?.concat()) };
+        self.convention.results(interpret(self.function, &self.convention.arguments(inputs)?, host)?)
     }
+
+    /// As [`Executable::call_each`].
+    pub fn call_each(&self, inputs: &[&[TensorRef<'_>]], feeds: Vec<Feed>) -> Result<Vec<Vec<Tensor>>> {
+        if let (Some(_), [inputs]) = (self.launcher.alone(), inputs) {
+            return Ok(vec![self.call(inputs)?]);
+        }
+        let (bytecode, entry) = (&self.bytecode, self.function.symbol_name());
+        self.launcher.call_each(&self.convention, inputs, feeds, &|arguments, _, host| {
+            let context = Context::with_options(&ContextOptions::EVERYTHING);
+            let module = context.parse("<program>", bytecode.clone())?;
+            interpret(module.capture(|| pipeline::entry(module.op(), entry))?, arguments, host)
+        })
+    }
+}
+
+fn interpret(function: Op<'_>, arguments: &[TensorRef<'_>], host: &dyn Host) -> Result<Vec<Tensor>> {
+    evaluate::call(function, arguments.iter().map(|argument| argument.to_tensor()).collect::<Result<_>>()?, host)
 }
 
 impl fmt::Debug for Interpreter<'_> {

@@ -27,6 +27,7 @@ mod diagnostic;
 mod executable;
 mod graph;
 mod json;
+mod launch;
 mod load;
 mod module;
 mod options;
@@ -36,7 +37,11 @@ mod tensor_file;
 
 pub use context::{Context, ContextOptions};
 pub use executable::{Executable, Interpreter};
+pub use hlo_passes::distribute::Grid;
 pub use hlo_passes::vhlo::Version;
+#[cfg(feature = "mpi")]
+pub use hlo_runtime::collective::Mpi;
+pub use hlo_runtime::collective::{Feed, Transport};
 pub use hlo_runtime::{
     ConfigValue, CustomCall, Element, ElementType, Error, ErrorKind, Result, Tensor, TensorMut, TensorRef, TensorType,
 };

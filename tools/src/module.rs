@@ -6,9 +6,10 @@ use hlo_bridge::{Op, OwnedOp, PrintOptions, Reported, pass};
 use hlo_passes::pipeline::{self, Pipeline};
 use hlo_runtime::{Error, Result, Tensor, ensure};
 
+use crate::launch::Launcher;
 use crate::load::{Names, printed};
 use crate::signature::Convention;
-use crate::{CompileOptions, Executable, Interpreter, Signature, diagnostic, json};
+use crate::{CompileOptions, Executable, Grid, Interpreter, Signature, diagnostic, json};
 
 /// A verified program. It displays as MLIR text; with `{:#}`, in the generic form.
 #[derive(Debug)]
@@ -86,17 +87,23 @@ impl<'c> Module<'c> {
 
     /// Compiles a function to native code for this machine.
     pub fn compile_with(&self, options: &CompileOptions) -> Result<Executable> {
-        let (module, pipeline, convention) = self.prepare(options)?;
-        let host = options.host();
-        let code = self.capture(|| pipeline.compile(module.op(), host.threads.count(), options.profile))?;
-        Ok(Executable { code, convention, host })
+        let (module, pipeline, convention, launcher) = self.prepare(options)?;
+        let code = self.capture(|| pipeline.compile(module.op(), launcher.threads(), options.profile))?;
+        Ok(Executable { code, convention, launcher })
+    }
+
+    /// The processes that run a function under these options.
+    pub fn grid(&self, options: &CompileOptions) -> Result<Grid> {
+        let entry = || pipeline::entry(self.op(), options.entry.as_deref());
+        self.capture(|| Grid::of(entry()?, options.replicas, options.partitions))
     }
 
     /// Readies a function for the reference evaluator, which shares no arithmetic with compiled code.
     pub fn interpreter(&self, options: &CompileOptions) -> Result<Interpreter<'c>> {
-        let (module, pipeline, convention) = self.prepare(options)?;
+        let (module, pipeline, convention, launcher) = self.prepare(options)?;
         let function = self.capture(|| pipeline::entry(module.op(), Some(&pipeline.entry)))?;
-        Ok(Interpreter { function, _module: module, convention, host: options.host() })
+        let bytecode = launcher.alone().is_none().then(|| self.capture(|| module.bytecode("hlo", None))).transpose()?;
+        Ok(Interpreter { function, _module: module, bytecode: bytecode.unwrap_or_default(), convention, launcher })
     }
 
     fn entry(&self, name: Option<&str>) -> Result<(Op<'c>, Convention)> {
@@ -111,7 +118,7 @@ impl<'c> Module<'c> {
     }
 
     /// A copy of the program in StableHLO, specialised as the options say.
-    fn prepare(&self, options: &CompileOptions) -> Result<(OwnedOp<'c>, Pipeline, Convention)> {
+    fn prepare(&self, options: &CompileOptions) -> Result<(OwnedOp<'c>, Pipeline, Convention, Launcher)> {
         const MOST_THREADS: usize = 4096;
         ensure!(
             options.threads <= MOST_THREADS,
@@ -124,7 +131,9 @@ impl<'c> Module<'c> {
         let pipeline = Pipeline::new(function, options.fold, options.dump_ir.clone());
         let module = self.op.to_owned_op();
         self.capture(|| pipeline.prepare(module.op(), types.as_deref()))?;
-        Ok((module, pipeline, convention))
+        let grid = self.grid(options)?;
+        let communicates = self.capture(|| pipeline.distribute(module.op(), grid))?;
+        Ok((module, pipeline, convention, Launcher::new(options, grid, communicates)?))
     }
 
     pub(crate) fn text(&self, options: PrintOptions) -> String {

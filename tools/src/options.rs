@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
+use hlo_runtime::collective::Transport;
 use hlo_runtime::{CustomCall, Host, Result, TensorMut, TensorRef, TensorType, Threads};
 
 type Handler = dyn Fn(&CustomCall, &[TensorRef<'_>], &mut [TensorMut<'_>]) -> Result<()> + Send + Sync;
@@ -26,13 +28,33 @@ pub struct CompileOptions {
     pub profile: bool,
     /// A folder that receives the IR after each stage.
     pub dump_ir: Option<PathBuf>,
+    /// The number of replicas. By default it is the module's `mhlo.num_replicas`.
+    pub replicas: Option<usize>,
+    /// The number of partitions of each replica. By default it is the module's `mhlo.num_partitions`.
+    pub partitions: Option<usize>,
+    /// Where the processes run.
+    pub transport: Transport,
+    /// How long a process waits for another, or for its infeed, before the call fails. A minute by default.
+    pub timeout: Duration,
     handlers: Handlers,
 }
 
 impl Default for CompileOptions {
     fn default() -> Self {
         let handlers = Handlers::default();
-        Self { entry: None, input_types: None, fold: true, threads: 0, profile: false, dump_ir: None, handlers }
+        Self {
+            entry: None,
+            input_types: None,
+            fold: true,
+            threads: 0,
+            profile: false,
+            dump_ir: None,
+            replicas: None,
+            partitions: None,
+            transport: Transport::Threads,
+            timeout: Duration::from_secs(60),
+            handlers,
+        }
     }
 }
 
@@ -48,8 +70,8 @@ impl CompileOptions {
         self
     }
 
-    pub(crate) fn host(&self) -> Services {
-        Services { handlers: self.handlers.clone(), threads: Threads::new(self.threads) }
+    pub(crate) fn host(&self, threads: usize) -> Services {
+        Services { handlers: self.handlers.clone(), threads: Threads::new(threads) }
     }
 }
 

@@ -9,6 +9,7 @@ mod mhlo_only;
 mod sharding;
 mod upgrade;
 
+pub(crate) use calls::function;
 use hlo_bridge::pass::{Options, Pass};
 use hlo_bridge::{Op, Reported, Type, Value};
 use hlo_dialect::builder::ResultOptions;
@@ -146,7 +147,7 @@ pub(crate) fn try_walk<'c>(
 }
 
 /// `value` with the type `ty`, which may know more or less of its shape.
-fn conform<'c>(b: &Builder<'c>, value: Value<'c>, ty: Type<'c>) -> Result<Value<'c>> {
+pub(crate) fn conform<'c>(b: &Builder<'c>, value: Value<'c>, ty: Type<'c>) -> Result<Value<'c>> {
     if value.ty() == ty { Ok(value) } else { b.convert_with(value, ty.element(), typed(ty)) }
 }
 

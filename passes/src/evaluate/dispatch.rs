@@ -8,8 +8,8 @@ use super::plan::Step;
 use super::scalar::{integers, token};
 use super::window::Window;
 use super::{
-    Site, collective, contraction, control_flow, convert, custom_call, elementwise, fft, indexing, layout,
-    linear_algebra, normalization, quantized, random, reduction, shape, sort,
+    Site, contraction, control_flow, convert, custom_call, elementwise, fft, indexing, layout, linear_algebra,
+    normalization, quantized, random, reduction, shape, sort,
 };
 use crate::constant::{filled, tensor_type, to_tensor};
 
@@ -105,20 +105,7 @@ impl<'c> Site<'_, 'c> {
                 random::bit_generator(op.rng_algorithm(), &x[0], output.element, &output.required_shape()?)
             }
 
-            View::ReplicaId(_)
-            | View::PartitionId(_)
-            | View::AllGather(_)
-            | View::AllReduce(_)
-            | View::AllToAll(_)
-            | View::ReduceScatter(_)
-            | View::CollectiveBroadcast(_)
-            | View::CollectiveReduce(_)
-            | View::CollectivePermute(_)
-            | View::CrossReplicaSum(_)
-            | View::Infeed(_)
-            | View::Outfeed(_)
-            | View::Send(_)
-            | View::Recv(_) => collective::evaluate(self, view, operands),
+            _ if crate::distribute::communicates(self.step.op) => bail!("runs only as part of a grid of processes"),
             _ if self.results.len() == 1 => Ok(vec![self.single_result(view, operands)?]),
             _ => bail!("cannot be run by the interpreter"),
         }

@@ -1,7 +1,6 @@
 //! The evaluator: what each op means, on tensors. It runs programs for `hlo-run --engine interpreter`, and it folds
 //! constants. It shares no kernel with compiled code, so that each checks the other.
 
-mod collective;
 mod complex;
 mod contraction;
 mod control_flow;

@@ -7,7 +7,7 @@ use crate::{Error, Result, Threads};
 
 /// A row-major shape folded to `[outer, len, inner]`, so that a lane has `len` elements, `inner` apart.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Lanes {
+pub(crate) struct Lanes {
     pub outer: usize,
     pub len: usize,
     pub inner: usize,

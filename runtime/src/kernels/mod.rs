@@ -2,7 +2,8 @@
 
 mod assertion;
 mod fft;
-mod lanes;
+pub(crate) mod lanes;
+pub(crate) mod monoid;
 mod scan;
 mod sort;
 #[cfg(test)]

@@ -4,6 +4,7 @@ use bytemuck::Pod;
 use pulp::Arch;
 
 use super::lanes::{Interleaved, Lanes};
+use super::monoid::{Add, Maximum, Minimum, Monoid, Multiply, Operation};
 use super::{Kernel, arity, axis};
 use crate::{CustomCall, Element, ElementType, Result, TensorMut, TensorRef, Threads, bail, ensure};
 
@@ -15,12 +16,12 @@ const COLUMNS: usize = 2048;
 
 pub(super) fn scan(call: &CustomCall) -> Result<Kernel> {
     let (axis, reverse, unsigned) = (axis(call)?, call.flag("reverse"), call.flag("unsigned"));
-    let run = match (call.string("op")?, unsigned) {
-        ("add", _) => by_element::<Add>,
-        ("multiply", _) => by_element::<Multiply>,
-        ("maximum", false) => by_element::<Maximum>,
-        ("minimum", false) => by_element::<Minimum>,
-        (other, _) => bail!("`hlo.scan` has no op `{other}`{}", if unsigned { " for unsigned data" } else { "" }),
+    let run = match Operation::of(call)? {
+        Operation::Add => by_element::<Add>,
+        Operation::Multiply => by_element::<Multiply>,
+        _ if unsigned => bail!("`hlo.scan` does not compare unsigned data"),
+        Operation::Maximum => by_element::<Maximum>,
+        Operation::Minimum => by_element::<Minimum>,
     };
     Ok(Box::new(move |threads, inputs, outputs| {
         let ([operand], [result]) = arity("hlo.scan", inputs, outputs)?;
@@ -28,41 +29,6 @@ pub(super) fn scan(call: &CustomCall) -> Result<Kernel> {
         run(threads, Lanes::along(operand.shape(), axis)?, reverse, operand, result)
     }))
 }
-
-/// An associative and commutative operation on `T`.
-trait Monoid<T> {
-    const IDENTITY: T;
-    fn apply(a: T, b: T) -> T;
-}
-
-struct Add;
-struct Multiply;
-struct Maximum;
-struct Minimum;
-
-macro_rules! monoid {
-    ($op:ident for $($ty:ty),+: $identity:expr, |$a:ident, $b:ident| $body:expr) => {$(const _: () = {
-        type T = $ty;
-        impl Monoid<T> for $op {
-            const IDENTITY: T = $identity;
-            #[inline(always)]
-            fn apply($a: T, $b: T) -> T {
-                $body
-            }
-        }
-    };)+};
-}
-monoid!(Add for i32, i64: 0, |a, b| a.wrapping_add(b));
-monoid!(Multiply for i32, i64: 1, |a, b| a.wrapping_mul(b));
-monoid!(Maximum for i32, i64: T::MIN, |a, b| a.max(b));
-monoid!(Minimum for i32, i64: T::MAX, |a, b| a.min(b));
-monoid!(Add for f32, f64: -0.0, |a, b| a + b);
-monoid!(Multiply for f32, f64: 1.0, |a, b| a * b);
-monoid!(Maximum for f32, f64: T::NEG_INFINITY, |a, b| -Minimum::apply(-a, -b));
-// The two selections differ only on a pair of zeros, where their union is -0, and on NaN, where it is a NaN.
-monoid!(Minimum for f32, f64: T::INFINITY, |a, b| {
-    T::from_bits((if a < b { a } else { b }).to_bits() | (if b < a { b } else { a }).to_bits())
-});
 
 fn by_element<M: Monoid<f32> + Monoid<f64> + Monoid<i32> + Monoid<i64>>(
     threads: &Threads,
@@ -238,7 +204,11 @@ mod avx2 {
             let backwards = vector::<i32, 8>(if N == 8 { [7, 6, 5, 4, 3, 2, 1, 0] } else { [6, 7, 4, 5, 2, 3, 0, 1] });
             let mirror = |x| _mm256_permutevar8x32_epi32(x, backwards);
             let ((rest, whole), (rest_to, whole_to)) = (from.as_rchunks::<N>(), to.as_rchunks_mut::<N>());
-            whole.iter().zip(whole_to).rev().for_each(|(&x, result)| *result = values(opaque(mirror(step(mirror(opaque(vector(x))))))));
+            whole
+                .iter()
+                .zip(whole_to)
+                .rev()
+                .for_each(|(&x, result)| *result = values(opaque(mirror(step(mirror(opaque(vector(x))))))));
             (rest, rest_to)
         } else {
             let ((whole, rest), (whole_to, rest_to)) = (from.as_chunks::<N>(), to.as_chunks_mut::<N>());

@@ -41,6 +41,17 @@ pub fn read_specs(path: &Path) -> Result<Vec<TensorSpec>> {
     }
 }
 
+/// The tensors that `value` stands for: one, or all of an archive in order.
+pub fn read_all(context: &Context, flag: &str, value: &str) -> Result<Vec<Tensor>> {
+    match Source::open(value, false)? {
+        Source::Entry(file, name) => Ok(vec![file.get(&name, None)?]),
+        Source::Archive(file) => {
+            file.names().sorted_by_key(|name| position_in(name)).map(|name| file.get(name, None)).collect()
+        }
+        _ => Ok(vec![context.parse_tensor(value).map_err(|error| error.at(flag))?]),
+    }
+}
+
 /// The words of a name, so that `params['layer'][0].w`, `params/layer/0/w` and `params.layer.0.w` are the same.
 fn words(name: &str) -> Vec<&str> {
     name.split(['[', ']', '\'', '"', '.', '/']).filter(|word| !word.is_empty()).collect()
@@ -153,7 +164,9 @@ impl<'a> Binding<'a> {
 
 impl<'a> Source<'a> {
     fn is_literal(value: &str) -> bool {
-        ["dense", "sparse"].iter().any(|word| value.trim_start().strip_prefix(word).is_some_and(|rest| rest.starts_with('<')))
+        ["dense", "sparse"]
+            .iter()
+            .any(|word| value.trim_start().strip_prefix(word).is_some_and(|rest| rest.starts_with('<')))
     }
 
     fn open(value: &'a str, is_raw: bool) -> Result<Self> {

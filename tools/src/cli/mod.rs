@@ -4,6 +4,7 @@ mod expect;
 mod inputs;
 pub mod opt;
 mod output;
+mod processes;
 pub mod run;
 pub mod translate;
 

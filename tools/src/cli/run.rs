@@ -10,6 +10,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::inputs::{Binding, read_specs};
+use super::processes::{Outcome, ProcessFlags, Processes};
 use super::{Failure, expect, output};
 use crate::load::Input;
 use crate::{CompileOptions, Context, ContextOptions, ProfileRow, TensorFile, TensorSpec};
@@ -80,6 +81,9 @@ struct Arguments {
     /// Write the IR after each stage to this folder
     #[arg(long, value_name = "DIR", help_heading = "Timing")]
     dump_ir: Option<PathBuf>,
+
+    #[command(flatten)]
+    processes: ProcessFlags,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -131,50 +135,83 @@ fn run() -> Result<(), Failure> {
         return Err(Failure::Status(super::USAGE));
     }
     let mut stats = Stats::default();
-    let accepted = ContextOptions { allow_unregistered_dialects: arguments.allow_unregistered_dialect, all_dialects: false };
+    let accepted =
+        ContextOptions { allow_unregistered_dialects: arguments.allow_unregistered_dialect, all_dialects: false };
     let context = timed(&mut stats.compile_ms, || Context::with_options(&accepted));
     let module = timed(&mut stats.compile_ms, || Input::from_argument(&arguments.program)?.load(&context))?;
     let located = |error: Error| error.at(&module.file);
 
     let signature = module.signature(arguments.entry.as_deref())?;
-    let inputs = arguments.inputs(&context, &signature.inputs).map_err(located)?;
-    let expected = Binding::bind(&context, "--expect", &signature.outputs, &arguments.expect, None).map_err(located)?;
-    let options = arguments.options(&inputs);
-    let inputs = inputs.iter().map(Tensor::view).collect_vec();
-    let results = match arguments.engine {
+    let mut options = arguments.options().map_err(located)?;
+    let grid = module.grid(&options)?;
+    let processes = Processes::new(&context, &arguments.processes, grid, &options.transport).map_err(located)?;
+    let inputs = processes.hosted_teams().map(|team| arguments.inputs(&context, &signature.inputs, &processes, team));
+    let inputs: Vec<_> = inputs.try_collect().map_err(located)?;
+    let expected = (0..processes.team_count()).map(|team| {
+        let values = processes.values_of(team, &arguments.expect, signature.outputs.len());
+        Binding::bind(&context, "--expect", &signature.outputs, &values, None)
+    });
+    let expected: Vec<_> = expected.try_collect().map_err(located)?;
+    options.input_types =
+        (!arguments.no_specialize).then(|| inputs[0].iter().map(|input| input.ty().clone()).collect());
+    let inputs = inputs.iter().map(|inputs| inputs.iter().map(Tensor::view).collect_vec()).collect_vec();
+    let inputs = inputs.iter().map(Vec::as_slice).collect_vec();
+    let outcome = match arguments.engine {
         Engine::Jit => {
             let executable = timed(&mut stats.compile_ms, || module.compile_with(&options))?;
-            let results = arguments.repeat(&mut stats, || executable.call(&inputs));
+            let outcome = arguments.repeat(&mut stats, || processes.call(|feeds| executable.call_each(&inputs, feeds)));
             if arguments.profile {
                 report_profile(executable.profile());
             }
-            results
+            outcome
         }
         Engine::Interpreter => {
             let interpreter = timed(&mut stats.compile_ms, || module.interpreter(&options))?;
-            arguments.repeat(&mut stats, || interpreter.call(&inputs))
+            arguments.repeat(&mut stats, || processes.call(|feeds| interpreter.call_each(&inputs, feeds)))
         }
     };
-    let results = results.map_err(located)?;
+    let Some(outcome) = outcome.and_then(|outcome| processes.finish(outcome)).map_err(located)? else { return Ok(()) };
 
-    for ((spec, actual), expected) in signature.outputs.iter().zip(&results).zip(&expected) {
+    let specs = result_specs(&signature.outputs, outcome.results.len());
+    let results = outcome.results.concat();
+    for ((spec, actual), expected) in specs.iter().zip(&results).zip(expected.iter().flatten()) {
         let Some(expected) = expected else { continue };
         expect::compare(spec, actual.view(), expected.view(), arguments.tolerance).map_err(located)?;
     }
-    arguments.write(&signature.outputs, &results)?;
+    if let Some(folder) = &arguments.processes.outfeed {
+        let mut outfeeds = outcome.outfeeds.iter().enumerate();
+        outfeeds.try_for_each(|(process, values)| write_folder(&folder.join(process.to_string()), values))?;
+    }
+    arguments.write(&specs, &results)?;
     if let Some(path) = &arguments.stats {
         output::write(path, |sink| serde_json::to_writer(&mut *sink, &stats).map(|()| writeln!(sink))?)?;
     }
     Ok(())
 }
 
+/// The results of several processes follow each other, and their names start with the process's number.
+fn result_specs(outputs: &[TensorSpec], teams: usize) -> Vec<TensorSpec> {
+    let spec = |(port, (team, spec)): (usize, (usize, &TensorSpec))| {
+        let name = if teams > 1 { format!("{team}/{}", spec.name) } else { spec.name.clone() };
+        TensorSpec { name, port, ..spec.clone() }
+    };
+    (0..teams).cartesian_product(outputs).enumerate().map(spec).collect()
+}
+
 impl Arguments {
-    fn inputs(&self, context: &Context, specs: &[TensorSpec]) -> Result<Vec<Tensor>> {
+    fn inputs(
+        &self,
+        context: &Context,
+        specs: &[TensorSpec],
+        processes: &Processes,
+        team: usize,
+    ) -> Result<Vec<Tensor>> {
         let raw = self.input_spec.as_deref().map(read_specs).transpose()?;
-        let given = Binding::bind(context, "--input", specs, &self.input, raw.as_deref())?;
+        let values = processes.values_of(team, &self.input, specs.len());
+        let given = Binding::bind(context, "--input", specs, &values, raw.as_deref())?;
         let fill = |spec: &TensorSpec| {
             let advice = match (self.random_inputs, spec.static_type()) {
-                (Some(seed), Some(ty)) => return random::input(seed, spec.port, ty),
+                (Some(seed), Some(ty)) => return random::input(seed, team * specs.len() + spec.port, ty),
                 (_, None) => "pass --input, from which its sizes follow",
                 (None, _) => "pass --input or --random-inputs",
             };
@@ -183,25 +220,25 @@ impl Arguments {
         given.into_iter().zip(specs).map(|(value, spec)| value.map_or_else(|| fill(spec), Ok)).collect()
     }
 
-    fn options(&self, inputs: &[Tensor]) -> CompileOptions {
+    fn options(&self) -> Result<CompileOptions> {
         let mut options = CompileOptions::default();
         options.entry = self.entry.clone();
-        options.input_types = (!self.no_specialize).then(|| inputs.iter().map(|input| input.ty().clone()).collect());
         options.fold = !self.no_fold;
         options.threads = self.threads.map_or(0, usize::from);
         options.profile = self.profile;
         options.dump_ir = self.dump_ir.clone();
-        options
+        self.processes.apply(&mut options)?;
+        Ok(options)
     }
 
-    fn repeat(&self, stats: &mut Stats, call: impl Fn() -> Result<Vec<Tensor>>) -> Result<Vec<Tensor>> {
-        let mut results = vec![];
+    fn repeat(&self, stats: &mut Stats, call: impl Fn() -> Result<Outcome>) -> Result<Outcome> {
+        let mut outcome = Outcome::default();
         for _ in 0..self.repeat {
             // Freed first, so that many calls need no more memory than one.
-            results.clear();
-            results = timed(stats.run_ms.push_mut(0.0), &call)?;
+            outcome.results.clear();
+            outcome = timed(stats.run_ms.push_mut(0.0), &call)?;
         }
-        Ok(results)
+        Ok(outcome)
     }
 
     fn write(&self, specs: &[TensorSpec], results: &[Tensor]) -> Result<()> {
@@ -209,13 +246,17 @@ impl Arguments {
             return write_folder(folder, results);
         }
         let are_unique = specs.iter().map(|spec| &spec.name).all_unique();
-        let keys = specs.iter().map(|spec| if are_unique { spec.name.clone() } else { spec.port.to_string() }).collect_vec();
-        let named: Vec<(&str, TensorRef)> = keys.iter().map(String::as_str).zip(results.iter().map(Tensor::view)).collect();
+        let keys =
+            specs.iter().map(|spec| if are_unique { spec.name.clone() } else { spec.port.to_string() }).collect_vec();
+        let named: Vec<(&str, TensorRef)> =
+            keys.iter().map(String::as_str).zip(results.iter().map(Tensor::view)).collect();
         output::write(&self.output, |sink| match (self.output.extension().and_then(|end| end.to_str()), results) {
             (Some("npz"), _) => TensorFile::write_npz(sink, &named),
             (Some("safetensors"), _) => TensorFile::write_safetensors(sink, &named),
             (Some("npy"), [result]) => TensorFile::write_npy(sink, result.view()),
-            (Some("npy"), _) => Err(std::io::Error::other(format!("{} results need .npz or --output-dir", results.len()))),
+            (Some("npy"), _) => {
+                Err(std::io::Error::other(format!("{} results need .npz or --output-dir", results.len())))
+            }
             _ => results.iter().try_for_each(|result| match self.print {
                 Print::Literal => writeln!(sink, "{result}"),
                 Print::Values => writeln!(sink, "{}", TensorSpec::join_values(result.view())),
@@ -238,8 +279,9 @@ fn report_profile(mut rows: Vec<ProfileRow>) {
 }
 
 fn write_folder(folder: &Path, results: &[Tensor]) -> Result<()> {
-    std::fs::create_dir_all(folder)
-        .map_err(|error| Error::invalid(format!("cannot create the folder: {error}")).at(folder.display().to_string()))?;
+    std::fs::create_dir_all(folder).map_err(|error| {
+        Error::invalid(format!("cannot create the folder: {error}")).at(folder.display().to_string())
+    })?;
     results.iter().enumerate().try_for_each(|(port, result)| {
         output::write(&folder.join(format!("{port}.npy")), |sink| TensorFile::write_npy(sink, result.view()))
     })

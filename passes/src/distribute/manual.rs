@@ -1,0 +1,107 @@
+//! `sdy.manual_computation`. Outside it every partition holds whole values. Each cuts out its shards, runs the body,
+//! and gathers the results.
+
+use hlo_bridge::{Op, Value};
+use hlo_dialect::{Result, ensure, ops};
+use itertools::Itertools;
+
+use super::collective::Team;
+use super::emit::Emitter;
+use super::groups::{Groups, Mode};
+use super::mesh::{Mesh, Node};
+use super::{expect_fit, refusal};
+
+/// One value's mesh, and for each of its dimensions the groups of devices that hold its shards, in order.
+struct Sharding {
+    devices: usize,
+    dimensions: Vec<Vec<Vec<i64>>>,
+}
+
+/// Reads `<[<@mesh, [{"x"}, {}]>, …]>`. Axes that are not manual are only hints.
+fn shardings(op: ops::SdyManualComputation<'_>, name: &str) -> Result<Vec<Sharding>> {
+    let [manual, all] = ["manual_axes", name].map(|name| op.attr(name).map(Node::of).unwrap_or_default());
+    let manual = manual.first().map_or(&[][..], Node::children);
+    let sharding = |node: &Node| {
+        let (mesh, dimensions, rest) = match node.children() {
+            [Node::Word(word), mesh, dimensions @ Node::Bracketed(_), rest @ ..] if word == "mesh" => {
+                (Mesh::parse(mesh)?, dimensions, rest)
+            }
+            [mesh, dimensions, rest @ ..] => (Mesh::named(op.op(), mesh.text())?, dimensions, rest),
+            _ => return Err(refusal(format_args!("has {name} that cannot be read"))),
+        };
+        ensure!(rest.iter().all(|node| node.text() != "unreduced"), "grid", "cannot run with unreduced axes");
+        let groups = |dimension: &Node| {
+            let axes = dimension.children().iter().filter(|axis| manual.contains(axis));
+            mesh.partition(&axes.map(|axis| mesh.axis(axis.text())).collect::<Result<Vec<_>>>()?)
+        };
+        let dimensions = dimensions.children().iter().filter(|node| matches!(node, Node::Bracketed(_)));
+        Ok(Sharding { devices: mesh.devices.len(), dimensions: dimensions.map(groups).try_collect()? })
+    };
+    all.iter().flat_map(Node::children).flat_map(Node::children).map(sharding).collect()
+}
+
+/// The size of the op's mesh.
+pub fn device_count(op: ops::SdyManualComputation<'_>) -> Option<usize> {
+    ["in_shardings", "out_shardings"].iter().find_map(|name| Some(shardings(op, name).ok()?.first()?.devices))
+}
+
+pub fn expand<'c>(e: &Emitter<'c>, op: ops::SdyManualComputation<'c>, entry: Op<'c>) -> Result<Vec<Value<'c>>> {
+    let (body, inputs, outputs) = (op.body().block(), shardings(op, "in_shardings")?, shardings(op, "out_shardings")?);
+    let counts = [op.operand_count(), body.argument_count(), op.result_count(), body.yielded().len()];
+    let is_complete = counts == [inputs.len(), inputs.len(), outputs.len(), outputs.len()];
+    ensure!(is_complete, "grid", "must have a sharding, and a value in its body, for each operand and result");
+
+    let mut shards = Vec::new();
+    for ((whole, argument), sharding) in op.operands().zip(body.arguments()).zip(&inputs) {
+        let shard = split(e, whole, &sharding.groups(e, whole)?)?;
+        let (given, taken) = (shard.ty(), argument.ty());
+        ensure!(
+            hlo_dialect::verify::compatible(given, taken),
+            "grid",
+            "has shards of {given}, but its body takes {taken}"
+        );
+        shards.push(crate::convert::conform(&e.b, shard, taken)?);
+    }
+    let shards = e.b.inline_block(body, e.op, &shards);
+    let join = |((mut value, result), sharding): ((Value<'c>, Value<'c>), &Sharding)| {
+        // Only the first process gives the results of the entry function.
+        let is_returned = |(user, _): (Op<'c>, usize)| user.parent() == Some(entry) && user.name() == "func.return";
+        let is_final = e.grid.replicas == 1 && result.uses().all(is_returned);
+        let sharded = sharding.groups(e, value)?.into_iter().zip(0..).filter(|(groups, _)| groups[0].len() > 1);
+        let mut sharded = sharded.peekable();
+        while let Some((groups, axis)) = sharded.next() {
+            let only = (is_final && sharded.peek().is_none()).then(|| ("only", e.integer(0)));
+            value =
+                Team { e, groups, label: "manual_computation".into() }.gather(value, None, axis, only.as_slice())?;
+        }
+        Ok(value)
+    };
+    shards.into_iter().zip(op.op().results()).zip(&outputs).map(join).collect()
+}
+
+impl Sharding {
+    /// The groups of processes for each dimension of `value`.
+    fn groups(&self, e: &Emitter<'_>, value: Value<'_>) -> Result<Vec<Groups>> {
+        let (ty, rank) = (value.ty(), self.dimensions.len());
+        expect_fit(self.devices == e.grid.partitions, format_args!("has a mesh of {} devices", self.devices), e.grid)?;
+        ensure!(ty.shape().map_or(0, <[i64]>::len) == rank, "grid", "has a sharding of rank {rank} for {ty}");
+        self.dimensions.iter().map(|rows| Mode::CrossPartition.expand(e.grid, rows)).collect()
+    }
+}
+
+fn split<'c>(e: &Emitter<'c>, whole: Value<'c>, dimensions: &[Groups]) -> Result<Value<'c>> {
+    if dimensions.iter().all(|groups| groups[0].len() == 1) {
+        return Ok(whole);
+    }
+    let ty = whole.ty();
+    let shape = ty.static_shape().ok_or_else(|| refusal(format_args!("can only split a static shape, not {ty}")))?;
+    let (mut starts, mut sizes) = (Vec::new(), Vec::new());
+    for (&size, groups) in shape.iter().zip(dimensions) {
+        let (size, count) = (size as usize, groups[0].len());
+        ensure!(size.is_multiple_of(count), "grid", "cannot cut a dimension of {size} in {ty} into {count} shards");
+        let position = |process| groups.iter().find_map(|group| group.iter().position(|&member| member == process));
+        starts.push(e.look_up(|process| position(process).unwrap_or(0) * (size / count))?);
+        sizes.push((size / count) as i64);
+    }
+    e.b.dynamic_slice(whole, &starts, &sizes)
+}
