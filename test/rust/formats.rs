@@ -11,8 +11,13 @@ fn the_way_text_is_saved_does_not_matter() -> Result<()> {
     let json = module.to_json();
     let mut variants = vec![format!("Exported model\n\n{json}").into_bytes()];
     for text in [TEXT, &json] {
-        let utf16 = |mark: &str, bytes: fn(u16) -> [u8; 2]| format!("{mark}{text}").encode_utf16().flat_map(bytes).collect();
-        variants.extend([utf16("\u{feff}", u16::to_le_bytes), utf16("\u{feff}", u16::to_be_bytes), utf16("", u16::to_le_bytes)]);
+        let utf16 =
+            |mark: &str, bytes: fn(u16) -> [u8; 2]| format!("{mark}{text}").encode_utf16().flat_map(bytes).collect();
+        variants.extend([
+            utf16("\u{feff}", u16::to_le_bytes),
+            utf16("\u{feff}", u16::to_be_bytes),
+            utf16("", u16::to_le_bytes),
+        ]);
         variants.push(format!("\u{feff}{}", text.replace('\n', "\r\n")).into());
         variants.push(format!("Here it is:\n```mlir\n{text}```\nThanks!").into());
     }
@@ -48,11 +53,20 @@ fn json_errors_give_the_line_column_and_path() {
     ];
     let context = Context::new();
     let report = operations.map(|operation| {
-        let head = r#"{"functions": [{"name": "@main", "inputs": ["%x"], "inputTypes": ["tensor<2xf32>"], "operations": ["#;
+        let head =
+            r#"{"functions": [{"name": "@main", "inputs": ["%x"], "inputTypes": ["tensor<2xf32>"], "operations": ["#;
         let json = format!("{head}\n{operation},\n{{\"name\": \"return\"}}]}}]}}");
         format!("{operation}\n{}\n", context.parse("in.json", json).unwrap_err())
     });
     insta::assert_snapshot!(report.join("\n"));
+}
+
+#[test]
+fn deeply_nested_regions_survive_json() -> Result<()> {
+    let context = Context::new();
+    let module = context.parse("nested", "module {".repeat(25) + &"}".repeat(25))?;
+    assert_eq!(context.parse("nested.json", module.to_json())?.to_string(), module.to_string());
+    Ok(())
 }
 
 #[test]

@@ -9,9 +9,9 @@ use hlo_passes::constant;
 use hlo_runtime::{ElementType, Error, Result, Tensor};
 use melior::dialect::DialectRegistry;
 
+use crate::Module;
 use crate::diagnostic::{excerpt, first_error};
 use crate::load::{self, Input};
-use crate::Module;
 
 /// What a [`Context`] accepts.
 #[derive(Clone, Debug, Default)]
@@ -103,8 +103,9 @@ impl Context {
         let rewriter = Rewriter::new(context);
         rewriter.set_insertion_point(InsertionPoint::start(module.region(0).block()));
         context.load_dialect(Flavor::Stablehlo.name());
-        let function = Builder::new(&rewriter, Flavor::Stablehlo)
-            .function(name, &inputs, |b, arguments| Ok(body(b, std::array::from_fn(|at| arguments[at]))?.as_ref().into()));
+        let function = Builder::new(&rewriter, Flavor::Stablehlo).function(name, &inputs, |b, arguments| {
+            Ok(body(b, std::array::from_fn(|at| arguments[at]))?.as_ref().into())
+        });
         function.map_err(|error| Error::invalid(error.to_string()))?;
         Module::new(module, "<built>").verified()
     }

@@ -21,7 +21,7 @@ pub fn first_error<T>(context: Context<'_>, work: impl FnOnce() -> Result<T, Rep
 
 /// The start of a text that may be long, for a message or a label.
 pub fn excerpt(text: &str) -> String {
-    shorten(text, 80)
+    shorten(text, 80).replace(char::is_whitespace, " ").replace(char::is_control, "\u{fffd}")
 }
 
 /// At most that many letters of a text, and an ellipsis for the rest.

@@ -137,7 +137,11 @@ impl Convention {
         self.check(inputs.iter().map(|input| (input.element(), input.shape())))?;
         let token = TensorRef::new(ElementType::Bool, &[0], &[])?;
         let mut tensors = inputs.iter().copied().chain(self.weights.iter().map(Tensor::view));
-        Ok(self.token_inputs.iter().filter_map(|&is_token| if is_token { Some(token) } else { tensors.next() }).collect())
+        Ok(self
+            .token_inputs
+            .iter()
+            .filter_map(|&is_token| if is_token { Some(token) } else { tensors.next() })
+            .collect())
     }
 
     /// Drops the tokens among an engine's results, and gives integers the signedness that lowering took from them.

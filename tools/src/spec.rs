@@ -63,7 +63,8 @@ impl TensorSpec {
     pub fn read(&self, buffer: &[u8]) -> Result<Tensor> {
         let sizes = self.shape.as_ref().filter(|sizes| sizes.iter().filter(|size| size.is_none()).count() <= 1);
         let sizes = sizes.ok_or_else(|| Error::invalid(format!("a raw buffer does not tell the shape of {self}")))?;
-        let with = |unknown| TensorType::new(self.element, sizes.iter().map(|size| size.unwrap_or(unknown)).collect_vec());
+        let with =
+            |unknown| TensorType::new(self.element, sizes.iter().map(|size| size.unwrap_or(unknown)).collect_vec());
         let unit = with(1).byte_size()?;
         let ty = with(buffer.len().checked_div(unit).unwrap_or(0));
         ensure!(

@@ -16,7 +16,10 @@ pub fn compare(spec: &TensorSpec, actual: TensorRef<'_>, expected: TensorRef<'_>
         None => pairs.positions(|(actual, expected)| actual != expected).collect_vec(),
         Some(format) => {
             let parts = pairs.map(|(actual, expected)| (format.decode(actual), format.decode(expected))).collect_vec();
-            parts.chunks(if element.is_complex() { 2 } else { 1 }).positions(|parts| !is_close(parts, tolerance)).collect()
+            parts
+                .chunks(if element.is_complex() { 2 } else { 1 })
+                .positions(|parts| !is_close(parts, tolerance))
+                .collect()
         }
     };
     let Some(&first) = wrong.first() else { return Ok(()) };

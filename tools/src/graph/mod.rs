@@ -92,9 +92,10 @@ impl<'c> Graph<'c> {
             _ => Role::Operation,
         };
         let node = self.node(op.name().into(), role, &results);
-        let regions = op.regions().enumerate().map(|(at, region)| {
-            self.group(format!("{} {}, region {at}", op.name(), node.id), region.blocks(), names)
-        });
+        let regions = op
+            .regions()
+            .enumerate()
+            .map(|(at, region)| self.group(format!("{} {}, region {at}", op.name(), node.id), region.blocks(), names));
         Node {
             attributes: op.attrs().into_iter().map(|(name, value)| (name, summary(value))).collect(),
             operands: op.operands().collect(),

@@ -40,9 +40,9 @@ fn describe<'c>(graph: &Graph<'c>, node: &Node<'c>, namespace: &str) -> Json {
             "targetNodeInputId": input.to_string(),
         })
     });
-    let outputs = node.results.iter().enumerate().map(|(output, ty)| {
-        json!({"id": output.to_string(), "attrs": [{"key": "tensor_shape", "value": ty.to_string()}]})
-    });
+    let outputs = node.results.iter().enumerate().map(
+        |(output, ty)| json!({"id": output.to_string(), "attrs": [{"key": "tensor_shape", "value": ty.to_string()}]}),
+    );
     let callees = node.callees.iter().filter(|&&callee| graph.groups.iter().any(|group| group.label == callee));
     json!({
         "id": node.id.to_string(),

@@ -123,7 +123,12 @@ impl<'a, 'c> Leaves<'a, 'c> {
         Ok(attributes)
     }
 
-    fn written(&mut self, name: &str, text: Cow<'a, str>, kind: Option<(&AttrKind, Flavor)>) -> Result<Attr<'c>, String> {
+    fn written(
+        &mut self,
+        name: &str,
+        text: Cow<'a, str>,
+        kind: Option<(&AttrKind, Flavor)>,
+    ) -> Result<Attr<'c>, String> {
         let context = self.context;
         let string = || Attr::string(context, &*text);
         let is_string = matches!(kind, Some((AttrKind::String, _)))
@@ -155,7 +160,12 @@ impl<'a, 'c> Leaves<'a, 'c> {
         })
     }
 
-    fn plain(&mut self, json: &Json, kind: Option<(&AttrKind, Flavor)>, result: Option<Type<'c>>) -> Result<Attr<'c>, String> {
+    fn plain(
+        &mut self,
+        json: &Json,
+        kind: Option<(&AttrKind, Flavor)>,
+        result: Option<Type<'c>>,
+    ) -> Result<Attr<'c>, String> {
         let shown = || excerpt(&json.to_string());
         match (kind, json) {
             (Some((AttrKind::Elements, _)), _) => {
@@ -165,7 +175,8 @@ impl<'a, 'c> Leaves<'a, 'c> {
                 self.parse(format!("dense<{elements}> : {ty}").into()).map_err(|why| format!("not a {ty}: {why}"))
             }
             (Some((kind, flavor)), _) => {
-                let typed = self.context.capture_errors(|| kind.coerce(untyped(self.context, json)?, flavor)).0;
+                let coerce = |json: &Json| kind.coerce(untyped(self.context, json)?, flavor);
+                let typed = self.context.capture_errors(|| coerce(json).or_else(|| coerce(&whole_numbers(json)))).0;
                 typed.ok_or_else(|| format!("expected {kind}, but found {}", shown()))
             }
             (None, Json::Bool(value)) => Ok(Attr::bool(self.context, *value)),
@@ -191,7 +202,8 @@ impl<'a, 'c> Leaves<'a, 'c> {
         let users = strings(self.json).filter(|text| text.contains("dense_resource<")).unique();
         // A trial in another context shows that a text is one attribute, without taking up the resource's name here.
         let scratch = crate::Context::with_options(&crate::ContextOptions::EVERYTHING);
-        let is_attribute = |text: &String| first_error(scratch.handle(), || load::attribute(scratch.handle(), text)).is_ok();
+        let is_attribute =
+            |text: &String| first_error(scratch.handle(), || load::attribute(scratch.handle(), text)).is_ok();
         let users = users.filter(is_attribute).collect_vec();
         let text = format!(
             "module attributes {{hlo.users = [{}\n]}} {{}} {{-# dialect_resources: {{builtin: {{{}}}}} #-}}",
@@ -247,19 +259,33 @@ fn untyped<'c>(context: Context<'c>, json: &Json) -> Option<Attr<'c>> {
         Json::Number(number) if number.is_f64() => Attr::float(Type::f64(context), number.as_f64()?),
         Json::Number(number) => Attr::i64(context, number.as_i64()?),
         Json::String(text) => Attr::string(context, text),
-        Json::Array(items) => Attr::array(context, &items.iter().map(|it| untyped(context, it)).collect::<Option<Vec<_>>>()?),
+        Json::Array(items) => {
+            Attr::array(context, &items.iter().map(|it| untyped(context, it)).collect::<Option<Vec<_>>>()?)
+        }
         Json::Object(members) => {
-            let entries = members.iter().map(|(key, it)| Some((key.as_str(), untyped(context, it).filter(|_| !key.is_empty())?)));
+            let entries =
+                members.iter().map(|(key, it)| Some((key.as_str(), untyped(context, it).filter(|_| !key.is_empty())?)));
             Attr::dictionary(context, &entries.collect::<Option<Vec<_>>>()?)
         }
     })
+}
+
+/// The JSON with each `2.0` as `2`, for the sake of producers that have only floats.
+fn whole_numbers(json: &Json) -> Json {
+    const EXACT_BELOW: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    match (json, json.as_f64()) {
+        (_, Some(value)) if value.fract() == 0.0 && value.abs() < EXACT_BELOW => (value as i64).into(),
+        (Json::Array(items), _) => items.iter().map(whole_numbers).collect(),
+        (Json::Object(members), _) => members.iter().map(|(key, value)| (key, whole_numbers(value))).collect(),
+        _ => json.clone(),
+    }
 }
 
 /// Nested lists of numbers as the inside of `dense<…>`, where a float needs its point.
 fn elements(json: &Json, are_floats: bool) -> Option<String> {
     Some(match json {
         Json::Number(number) if are_floats => format!("{:.17e}", number.as_f64()?),
-        Json::Number(_) | Json::Bool(_) => json.to_string(),
+        Json::Number(_) | Json::Bool(_) => whole_numbers(json).to_string(),
         Json::Array(items) => {
             format!("[{}]", items.iter().map(|item| elements(item, are_floats)).collect::<Option<Vec<_>>>()?.join(","))
         }

@@ -134,7 +134,8 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for MembersVisitor<T> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Members<T>, A::Error> {
-        let members: Vec<(String, T)> = std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>()?;
+        let members: Vec<(String, T)> =
+            std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>()?;
         let keys = members.iter().map(|member| &member.0).filter(|_| members.len() > 1);
         match itertools::Itertools::duplicates(keys).next() {
             Some(key) => Err(A::Error::custom(format_args!("the key `{key}` appears twice"))),

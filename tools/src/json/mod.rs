@@ -30,11 +30,17 @@ fn locate(file: &str, json: &[u8], (offset, message): Fault) -> Error {
 }
 
 fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, Fault> {
-    text::check_depth(json)?;
     let not_utf8 = |error: std::str::Utf8Error| (error.valid_up_to(), "the text is not UTF-8; save it as such".into());
-    let mut parser = serde_json::Deserializer::from_str(str::from_utf8(json).map_err(not_utf8)?);
-    parser.disable_recursion_limit();
-    T::deserialize(&mut parser).and_then(|value| parser.end().map(|()| value)).map_err(|error| {
+    let text = str::from_utf8(json).map_err(not_utf8)?;
+    let mut outcome = serde_json::from_str(text);
+    // serde_json's own limit allows only 17 nested regions, but is free, where ours takes a pass over the text.
+    if outcome.as_ref().is_err_and(|error| error.to_string().starts_with("recursion limit")) {
+        text::check_depth(json)?;
+        let mut parser = serde_json::Deserializer::from_str(text);
+        parser.disable_recursion_limit();
+        outcome = T::deserialize(&mut parser).and_then(|value| parser.end().map(|()| value));
+    }
+    outcome.map_err(|error| {
         let offset = Lines::new(json).offset(error.line() as u32, error.column() as u32).unwrap_or(0);
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);

@@ -88,11 +88,15 @@ impl<'a, 'c> Reader<'a, 'c> {
         self.scopes.check_defined()
     }
 
-    fn dictionaries<'m>(&mut self, list: impl IntoIterator<Item = &'m Members<Leaf<'a>>>) -> Result<Vec<Attr<'c>>, Fault>
+    fn dictionaries<'m>(
+        &mut self,
+        list: impl IntoIterator<Item = &'m Members<Leaf<'a>>>,
+    ) -> Result<Vec<Attr<'c>>, Fault>
     where
         'a: 'm,
     {
-        let dictionary = |members| Ok(Attr::dictionary(self.context, &self.leaves.attributes(members, Owner::default())?));
+        let dictionary =
+            |members| Ok(Attr::dictionary(self.context, &self.leaves.attributes(members, Owner::default())?));
         list.into_iter().map(dictionary).collect()
     }
 
@@ -177,7 +181,12 @@ impl<'a, 'c> Reader<'a, 'c> {
         operations.iter().try_for_each(|operation| self.operation(block, operation, labels))
     }
 
-    fn region(&mut self, owner: Leaf<'a>, target: hlo_bridge::Region<'c>, region: &Region<Leaf<'a>>) -> Result<(), Fault> {
+    fn region(
+        &mut self,
+        owner: Leaf<'a>,
+        target: hlo_bridge::Region<'c>,
+        region: &Region<Leaf<'a>>,
+    ) -> Result<(), Fault> {
         let (mut labels, scope) = (Labels::default(), self.scopes.enter());
         for block in &region.blocks {
             let (built, types) = (self.rewriter.add_block(target, &[]), self.leaves.types(&block.input_types)?);
@@ -196,7 +205,11 @@ impl<'a, 'c> Reader<'a, 'c> {
     }
 
     /// An op's full name, and its kind if it is one of the project's.
-    fn identify(&mut self, leaf: Leaf<'a>, parent: Option<Op<'c>>) -> Result<(Cow<'a, str>, Option<(Flavor, Kind)>), Fault> {
+    fn identify(
+        &mut self,
+        leaf: Leaf<'a>,
+        parent: Option<Op<'c>>,
+    ) -> Result<(Cow<'a, str>, Option<(Flavor, Kind)>), Fault> {
         let name = self.leaves.text(leaf)?;
         let name: Cow<str> = match &*name {
             "return" => "func.return".into(),
@@ -254,7 +267,9 @@ impl<'a, 'c> Reader<'a, 'c> {
         let at_name = |message: String| self.leaves.fault(operation.name, message);
         match declared.map(|(_, kind)| kind) {
             Some(kind) if kind.needs_regions() && operation.body.is_none() => {
-                return Err(at_name(format!("`{name}` needs its regions, but `body` is null; Netron's dumps omit them")));
+                return Err(at_name(format!(
+                    "`{name}` needs its regions, but `body` is null; Netron's dumps omit them"
+                )));
             }
             Some(kind) if kind.has(Traits::CONSTANT_LIKE) && !attributes.iter().any(|it| it.0 == "value") => {
                 return Err(at_name(format!("`{name}` has no `value`; Netron's dumps omit it in the short syntax")));
@@ -272,7 +287,10 @@ impl<'a, 'c> Reader<'a, 'c> {
         let properties = properties.transpose()?;
         let parts = Parts { name: &name, operands, attributes, regions: regions.len(), successors, properties };
         let mut op = self.append(block, &parts, &results, operation.name)?;
-        regions.iter().zip(op.regions()).try_for_each(|(region, target)| self.region(operation.name, target, region))?;
+        regions
+            .iter()
+            .zip(op.regions())
+            .try_for_each(|(region, target)| self.region(operation.name, target, region))?;
 
         if results.is_empty() && !operation.outputs.is_empty() {
             let inferred = infer(op).map_err(|why| {
@@ -287,7 +305,9 @@ impl<'a, 'c> Reader<'a, 'c> {
             return Err(self.leaves.fault(operation.outputs[0], message));
         }
         operation.outputs.iter().zip(op.results()).try_for_each(|(&leaf, result)| {
-            self.scopes.define(self.leaves.text(leaf)?, result, &self.rewriter).map_err(|why| self.leaves.fault(leaf, why))
+            self.scopes
+                .define(self.leaves.text(leaf)?, result, &self.rewriter)
+                .map_err(|why| self.leaves.fault(leaf, why))
         })
     }
 
@@ -304,12 +324,16 @@ impl<'a, 'c> Reader<'a, 'c> {
         let op = match (properties, &successors[..]) {
             (None, []) => return Ok(rewriter.insert(rewriter.draft(name, operands, results, attributes, *regions))),
             (None, _) => rewriter.insert(rewriter.draft_branch(name, operands, results, successors, *regions)),
-            (Some(_), [_, ..]) => return Err(self.leaves.fault(at, "`properties` and `successors` cannot be combined")),
+            (Some(_), [_, ..]) => {
+                return Err(self.leaves.fault(at, "`properties` and `successors` cannot be combined"));
+            }
             // Only MLIR's parser can set these. Every part of the text is printed by MLIR, so each stays what it is.
             (Some(properties), []) => {
-                let regions = if *regions == 0 { String::new() } else { format!("({})", vec!["{}"; *regions].join(",")) };
+                let regions =
+                    if *regions == 0 { String::new() } else { format!("({})", vec!["{}"; *regions].join(",")) };
                 let (name, results) = (Attr::string(self.context, name), results.iter().join(","));
-                let text = Source::new("", format!("module {{ {name}() <{properties}> {regions} : () -> ({results}) }}"));
+                let text =
+                    Source::new("", format!("module {{ {name}() <{properties}> {regions} : () -> ({results}) }}"));
                 let holder = first_error(self.context, || OwnedOp::parse(self.context, &text, false));
                 let holder = holder.map_err(|error| self.leaves.fault(at, error.message))?;
                 let op = rewriter.clone_op(holder.children().next().expect("the text has one op"), &[], &[]);

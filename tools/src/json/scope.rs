@@ -52,7 +52,11 @@ impl<'a, 'c> Scopes<'a, 'c> {
         }
         if let Some((stand_in, _)) = self.awaited.remove(&name) {
             if stand_in.ty() != value.ty() {
-                return Err(format!("the value has type {}, but an earlier op uses it as {}", value.ty(), stand_in.ty()));
+                return Err(format!(
+                    "the value has type {}, but an earlier op uses it as {}",
+                    value.ty(),
+                    stand_in.ty()
+                ));
             }
             rewriter.replace_uses(stand_in, value);
         }

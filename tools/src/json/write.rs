@@ -92,7 +92,8 @@ impl<'c> Writer<'c> {
             let list = op.attr(key).and_then(Attr::as_array).unwrap_or_default();
             list.iter().map(|entries| self.attributes(entries.as_dictionary().unwrap_or_default())).collect_vec()
         };
-        let (input_attributes, mut output_attributes) = (dictionaries("arg_attrs"), dictionaries("res_attrs").into_iter());
+        let (input_attributes, mut output_attributes) =
+            (dictionaries("arg_attrs"), dictionaries("res_attrs").into_iter());
         let output = |(at, ty): (usize, Json)| {
             (at.to_string(), json!(Output { ty, attributes: output_attributes.next().unwrap_or_default() }))
         };

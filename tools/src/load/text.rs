@@ -74,7 +74,8 @@ fn strip_fence(bytes: &mut Vec<u8>) -> Result<()> {
     if !preamble_lines(bytes).any(|start| bytes[start..].trim_ascii_start().starts_with(b"```")) {
         return Ok(());
     }
-    let starts_line = |&at: &usize| bytes[..at].iter().rev().find(|byte| !b" \t".contains(byte)).is_none_or(|b| *b == b'\n');
+    let starts_line =
+        |&at: &usize| bytes[..at].iter().rev().find(|byte| !b" \t".contains(byte)).is_none_or(|b| *b == b'\n');
     let fences: Vec<_> = memmem::find_iter(bytes, "```").filter(starts_line).collect();
     ensure!(fences.len() <= 2, "the file has several fenced code blocks; keep only the one with the program");
     bytes.truncate(fences.get(1).copied().unwrap_or(bytes.len()));
