@@ -9,6 +9,7 @@ mod error;
 
 mod annotations;
 pub mod attributes;
+mod broadcasting;
 pub mod builder;
 mod bytecode;
 mod constraints;

@@ -1,5 +1,6 @@
 //! The integration tests, one module for each topic.
 
+mod accuracy;
 mod builder;
 mod canonicalize;
 mod constraints;

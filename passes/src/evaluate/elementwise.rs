@@ -51,27 +51,7 @@ pub fn kernel(op: Op<'_>, operand: ElementType, result: ElementType) -> Option<K
 
 /// The op that has the same meaning on elements.
 fn plain(kind: Kind) -> Kind {
-    match kind {
-        Kind::ChloBroadcastAdd => Kind::Add,
-        Kind::ChloBroadcastAnd => Kind::And,
-        Kind::ChloBroadcastAtan2 => Kind::Atan2,
-        Kind::ChloBroadcastComplex => Kind::Complex,
-        Kind::ChloBroadcastDivide => Kind::Divide,
-        Kind::ChloBroadcastMaximum => Kind::Maximum,
-        Kind::ChloBroadcastMinimum => Kind::Minimum,
-        Kind::ChloBroadcastMultiply => Kind::Multiply,
-        Kind::ChloBroadcastNextAfter => Kind::ChloNextAfter,
-        Kind::ChloBroadcastOr => Kind::Or,
-        Kind::ChloBroadcastPolygamma => Kind::ChloPolygamma,
-        Kind::ChloBroadcastPower => Kind::Power,
-        Kind::ChloBroadcastRemainder => Kind::Remainder,
-        Kind::ChloBroadcastSelect => Kind::Select,
-        Kind::ChloBroadcastShiftLeft => Kind::ShiftLeft,
-        Kind::ChloBroadcastShiftRightArithmetic => Kind::ShiftRightArithmetic,
-        Kind::ChloBroadcastShiftRightLogical => Kind::ShiftRightLogical,
-        Kind::ChloBroadcastSubtract => Kind::Subtract,
-        Kind::ChloBroadcastXor => Kind::Xor,
-        Kind::ChloBroadcastZeta => Kind::ChloZeta,
+    match kind.without_broadcast() {
         Kind::ChloAcos => Kind::Acos,
         Kind::ChloAcosh => Kind::Acosh,
         Kind::ChloAsin => Kind::Asin,

@@ -114,8 +114,8 @@ def error_functions(single: bool) -> Iterator[Fit]:
     yield Fit("ERFC", "(1 + 2 x) exp(x²) erfc(x) = 1 + P((x - 3) / (x + 3)) from 0 until erfc underflows.",
               (-1, moebius(10.1 if single else 27.3, 3)),
               on_moebius(3, lambda x: ((1 + 2 * x) * mp.exp(x * x) * mp.erfc(x), 1, 1)))
-    yield Fit("ERF_INV_CENTRE", "erf_inv(x) = x P(w - 2) for w = -log(1 - x²) ≤ 4.", (0, 4),
-              lambda w: (w - 2, erf_inv_ratio(w), 0, 1))
+    yield Fit("ERF_INV_CENTRE", "erf_inv(x) = x + x P(w) for w = -log(1 - x²) ≤ 4.", (0, 4),
+              lambda w: (w, erf_inv_ratio(w), 1, 1), 0.1)
     yield Fit("ERF_INV_TAIL", "erf_inv(x) = x (v + P((v - 3) / (v + 3))) for v = √w ≥ 2.",
               (moebius(2, 3), moebius(4 if single else 6.01, 3)),
               on_moebius(3, lambda v: (erf_inv_ratio(v * v), v, 1)))

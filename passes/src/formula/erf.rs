@@ -29,7 +29,6 @@ fn tail(x: Term<'_>, exp: Exp) -> Term<'_> {
 pub fn erf_inv(x: Term<'_>) -> Term<'_> {
     let w = -((1.0 - x) * (1.0 + x)).log();
     let root = w.sqrt();
-    let ratio =
-        w.lt(4.0).select((w - 2.0).polynomial(&ERF_INV_CENTRE), root + root.moebius(3.0).polynomial(&ERF_INV_TAIL));
-    x * ratio.except(x.abs().eq(1.0), f64::INFINITY)
+    let tail = (root + root.moebius(3.0).polynomial(&ERF_INV_TAIL)).except(x.abs().eq(1.0), f64::INFINITY);
+    w.lt(4.0).select(x.mul_add(w.polynomial(&ERF_INV_CENTRE), x), x * tail).except(x.eq(0.0), x)
 }

@@ -9,9 +9,10 @@
 // CHECK: stablehlo.multiply {{.*}} : tensor<2xf32>
 // CHECK: stablehlo.tanh {{.*}} : tensor<2xf32>
 // CHECK: stablehlo.divide
+// CHECK: stablehlo.round_nearest_even
 // CHECK: %[[ROUNDED:.*]] = stablehlo.round_nearest_even
 // CHECK: stablehlo.convert %[[ROUNDED]] : (tensor<2xf32>) -> tensor<2xui8>
-func.func @arithmetic(%x: tensor<2x!narrow>) -> tensor<2x!quant.uniform<u8:f32, 0.25:128>> {
+func.func @arithmetic(%x: tensor<2x!narrow>) -> tensor<2x!bytes> {
   %0 = stablehlo.tanh %x : tensor<2x!narrow>
   %1 = stablehlo.uniform_quantize %0 : (tensor<2x!narrow>) -> tensor<2x!bytes>
   return %1 : tensor<2x!bytes>

@@ -3,7 +3,7 @@
 use hlo_bridge::{Op, Value};
 use hlo_dialect::attributes::{ComparisonDirection, FromAttr};
 use hlo_dialect::builder::CompareOptions;
-use hlo_dialect::{Builder, Kind, Result, ops};
+use hlo_dialect::{Builder, Flavor, Kind, Result, ops};
 
 use crate::expand::elementwise::build;
 use crate::expand::shape::{Shape, Size, axes, dims};
@@ -14,30 +14,10 @@ pub fn expand<'c>(b: &Builder<'c>, op: Op<'c>, kind: Kind) -> Result<Value<'c>> 
         let options = CompareOptions { compare_type: compare.compare_type(), result_type };
         return b.compare_with(x[0], x[1], compare.comparison_direction(), options);
     }
-    let plain = match kind {
-        Kind::ChloBroadcastNextAfter => return super::elementwise(b, Kind::ChloNextAfter, &x),
-        Kind::ChloBroadcastPolygamma => return super::elementwise(b, Kind::ChloPolygamma, &x),
-        Kind::ChloBroadcastZeta => return super::elementwise(b, Kind::ChloZeta, &x),
-        Kind::ChloBroadcastAdd => Kind::Add,
-        Kind::ChloBroadcastAnd => Kind::And,
-        Kind::ChloBroadcastAtan2 => Kind::Atan2,
-        Kind::ChloBroadcastComplex => Kind::Complex,
-        Kind::ChloBroadcastDivide => Kind::Divide,
-        Kind::ChloBroadcastMaximum => Kind::Maximum,
-        Kind::ChloBroadcastMinimum => Kind::Minimum,
-        Kind::ChloBroadcastMultiply => Kind::Multiply,
-        Kind::ChloBroadcastOr => Kind::Or,
-        Kind::ChloBroadcastPower => Kind::Power,
-        Kind::ChloBroadcastRemainder => Kind::Remainder,
-        Kind::ChloBroadcastSelect => Kind::Select,
-        Kind::ChloBroadcastShiftLeft => Kind::ShiftLeft,
-        Kind::ChloBroadcastShiftRightArithmetic => Kind::ShiftRightArithmetic,
-        Kind::ChloBroadcastShiftRightLogical => Kind::ShiftRightLogical,
-        Kind::ChloBroadcastSubtract => Kind::Subtract,
-        Kind::ChloBroadcastXor => Kind::Xor,
-        _ => unreachable!("{kind:?} does not broadcast"),
-    };
-    build(b, plain, &x, result_type)
+    match kind.without_broadcast() {
+        plain if plain.exists_in(Flavor::Stablehlo) => build(b, plain, &x, result_type),
+        special => super::elementwise(b, special, &x),
+    }
 }
 
 /// The operands in their common shape. One of lower rank lies on `broadcast_dimensions`, or else on the last axes.

@@ -107,8 +107,11 @@ impl<'f> Complex<'f> {
     }
 
     pub fn sign(self) -> Self {
-        let (z, modulus) = self.scaled();
-        z.map(|part| part / modulus).except(self.is_zero(), self)
+        let modulus = self.scaled().1;
+        // Scaling down comes after the division, or a small part would be lost.
+        let (before, after) = (self.with_scale(|e| 2f64.powi(e.max(0))), self.with_scale(|e| 2f64.powi(e.min(0))));
+        let unit = |part| if self.is_widened() { part / modulus } else { part * before / modulus * after };
+        self.map(unit).except(self.is_zero(), self)
     }
 
     pub fn reciprocal(self) -> Self {
