@@ -129,7 +129,7 @@ impl<'c> Module<'c> {
         let types = options.input_types.as_ref().map(|types| convention.specialize(function, types));
         let types = types.transpose().map_err(|error| self.at(function, error))?;
         let pipeline = Pipeline::new(function, options.fold, options.dump_ir.clone());
-        let module = self.op.to_owned_op();
+        let module = function.parent().unwrap_or(self.op()).to_owned_op();
         self.capture(|| pipeline.prepare(module.op(), types.as_deref()))?;
         let grid = self.grid(options)?;
         let communicates = self.capture(|| pipeline.distribute(module.op(), grid))?;

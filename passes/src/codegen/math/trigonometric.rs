@@ -32,9 +32,10 @@ impl<'f> Reduced<'f> {
         let sum = x.abs().mul_add(FRAC_2_PI, rounder(x));
         let n = sum - rounder(x);
         let exact = n.mul_add(-first, x.abs());
-        let high = n.mul_add(-second, exact);
-        let low = n.mul_add(-third, n.mul_add(-second, exact - high));
-        Self { quadrant: sum.bits(), r: n.mul_add(-third, high), parts: (high, low) }
+        let product = n * -second;
+        let (high, error) = ordered_sum(exact, product);
+        let low = n.mul_add(-third, error + n.mul_add(-second, -product));
+        Self { quadrant: sum.bits(), r: n.mul_add(-third, n.mul_add(-second, exact)), parts: (high, low) }
     }
 
     /// Bit `index` of the quadrant plus `turns`, as the sign of a float.
