@@ -78,7 +78,11 @@ REAL: dict[str, tuple[Any, ...]] = {
 }
 COMPLEX: dict[str, tuple[Any, ...]] = {
     **{op: (function, anywhere) for op, (function, _) in SHARED.items()},
-    **{op: (SHARED[op][0], below(750)) for op in SHARED if re.search("exp|sine|tanh?$|sinh|cosh", op) and ".a" not in op},
+    **{
+        op: (SHARED[op][0], below(750))
+        for op in SHARED
+        if re.search("exp|sine|tanh?$|sinh|cosh", op) and ".a" not in op
+    },
     "stablehlo.sqrt": (mp.sqrt, anywhere),
     "stablehlo.sign": (mp.sign, anywhere),
     "stablehlo.divide": (lambda a, b: a / b, anywhere, anywhere),
