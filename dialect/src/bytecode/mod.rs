@@ -96,7 +96,13 @@ pub(crate) fn read_enum<'c>(definition: &EnumDefinition, flavor: Flavor, r: &Rea
 }
 
 fn read_struct<'c>(definition: &StructDefinition, flavor: Flavor, r: &Reader<'c>) -> Parsed<Attr<'c>> {
-    let values: Parsed<Vec<_>> = definition.fields.iter().map(|field| read_field(field, flavor, r)).collect();
+    // VHLO, which shares `read_field`, stores these two as attributes.
+    let read = |field: &AttrDefinition| match field.kind {
+        AttrKind::String => Ok(Some(Attr::string(r.context(), r.string()?))),
+        AttrKind::List(AttrKind::Any) => Ok(Some(Attr::array(r.context(), &r.list(|| r.attribute())?))),
+        _ => read_field(field, flavor, r),
+    };
+    let values: Parsed<Vec<_>> = definition.fields.iter().map(read).collect();
     Ok(definition.assemble(r.context(), flavor, &values?))
 }
 
@@ -107,9 +113,7 @@ pub(crate) fn read_field<'c>(field: &AttrDefinition, flavor: Flavor, r: &Reader<
         AttrKind::F64 => Attr::from_bits(Type::f64(context), r.bits(64)?),
         AttrKind::Bool => Attr::bool(context, r.bool()?),
         AttrKind::Integers => Attr::i64_array(context, &integers(r)?),
-        AttrKind::String => Attr::string(context, r.string()?),
         AttrKind::Type => Attr::of_type(r.ty()?),
-        AttrKind::List(AttrKind::Any) => Attr::array(context, &r.list(|| r.attribute())?),
         _ if field.presence == Presence::Optional && !r.bool()? => return Ok(None),
         _ => r.attribute()?,
     };
