@@ -85,7 +85,10 @@ fn reduce_precision<'c>(b: &Lowering<'c>, x: Scalar<'c>, exponent_bits: i64, man
         bits = b.select(b.at_most(exponent, field(-reach)), zero, bits);
     }
     let is_nan = b.compare(ComparisonDirection::Ne, Order::Partial, x, x);
-    b.select(is_nan.value, x, b.convert(b.bitcast(bits, wide.element), x.element))
+    // A format without a mantissa has no NaN.
+    let infinity = || b.bitcast(b.with_bits(integer, format.infinity().unwrap_or_default()), wide.element);
+    let for_nan = if mantissa_bits == 0 { b.convert(infinity(), x.element) } else { x };
+    b.select(is_nan.value, for_nan, b.convert(b.bitcast(bits, wide.element), x.element))
 }
 
 pub fn map<'c>(b: &Lowering<'c>, op: ops::Map<'c>) -> Tensor<'c> {
