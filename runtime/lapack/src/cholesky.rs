@@ -1,6 +1,6 @@
 //! `A = L · Lᴴ`.
 
-use faer::{Accum, Conj};
+use faer::{Accum, Conj, MatMut};
 use hlo_runtime::{Result, Threads};
 
 use crate::batch::{Call, INFO};
@@ -19,11 +19,14 @@ pub fn potrf<T: Scalar>(call: Call<'_, '_>) -> Result<()> {
     let ([n], lower) = (call.dims(0)?, call.letter("uplo", "LU")? == 'L');
     let matrix = (T::TYPE, &[n, n][..]);
     call.run(&[matrix], &[matrix, INFO], n.saturating_pow(3) / 3, &|threads, mut items| {
-        let mut work = Matrix::<T>::zeros(n, n);
+        let mut tile = Matrix::<T>::zeros(n.min(LEAF), n.min(LEAF));
         while items.advance() {
             let (a, result) = (items.input(0), items.output(0));
-            result.copy_from_slice(a);
-            items.report(1, factor_triangle(threads, &mut work, lower, a, result).err().unwrap_or(0));
+            items.report(1, factor_triangle(threads, &mut tile, n, lower, a, result).err().unwrap_or(0));
+            for i in (0..n).filter(|_| n > LEAF) {
+                let scribbled = if lower { i + 1..n.min(i + STRIP) } else { i.saturating_sub(STRIP)..i };
+                result[i * n..][scribbled.clone()].copy_from_slice(&a[i * n..][scribbled]);
+            }
         }
     })
 }
@@ -33,13 +36,13 @@ pub fn cholesky<T: Scalar>(call: Call<'_, '_>) -> Result<()> {
     let ([n], lower) = (call.dims(0)?, call.spec.flag("lower"));
     let matrix = (T::TYPE, &[n, n][..]);
     call.run(&[matrix], &[matrix], n.saturating_pow(3) / 3, &|threads, mut items| {
-        let mut work = Matrix::<T>::zeros(n, n);
+        let mut tile = Matrix::<T>::zeros(n.min(LEAF), n.min(LEAF));
         while items.advance() {
             let result = items.output(0);
-            result.fill(T::ZERO);
-            if factor_triangle(threads, &mut work, lower, items.input(0), result).is_err() {
-                (0..n).for_each(|i| result[i * n..][if lower { 0..i + 1 } else { i..n }].fill(T::NAN));
+            if factor_triangle(threads, &mut tile, n, lower, items.input(0), result).is_err() {
+                result.fill(T::NAN);
             }
+            (0..n).for_each(|i| result[i * n..][if lower { i + 1..n } else { 0..i }].fill(T::ZERO));
         }
     })
 }
@@ -47,49 +50,58 @@ pub fn cholesky<T: Scalar>(call: Call<'_, '_>) -> Result<()> {
 /// The upper triangle is handled as the lower one of the transpose: `Aᵀ = L · Lᴴ` gives `U = Lᵀ`.
 fn factor_triangle<T: Scalar>(
     threads: &Threads,
-    work: &mut Matrix<T>,
+    tile: &mut Matrix<T>,
+    n: usize,
     lower: bool,
     a: &[T],
     result: &mut [T],
 ) -> Result<(), usize> {
-    let n = work.rows;
-    if lower {
-        work.fill_band(0, |i, j| a[i * n + j]);
-    } else {
-        (0..n).for_each(|j| work.column_mut(j)[j..].copy_from_slice(&a[j * n..][j..n]));
-    }
-    let outcome = factor(threads, work, 0, n);
-    if lower {
-        work.store_band(0, result);
-    } else {
-        (0..n).for_each(|j| result[j * n..][j..n].copy_from_slice(&work.column(j)[j..]));
-    }
-    outcome
+    let share = threads.share(a.len(), 1);
+    threads.for_each(result.chunks_mut(share).zip(a.chunks(share)), |(to, from)| to.copy_from_slice(from));
+    let result = MatMut::from_row_major_slice_mut(result, n, n);
+    factor(threads, tile, if lower { result } else { result.transpose_mut() })
 }
 
-/// Factors the diagonal block `start..end`, and may scribble above its diagonal.
-fn factor<T: Scalar>(threads: &Threads, a: &mut Matrix<T>, start: usize, end: usize) -> Result<(), usize> {
-    let n = end - start;
+/// Factors the lower triangle in place. Above one leaf's size, it scribbles on the [`STRIP`] diagonals above it.
+fn factor<T: Scalar>(threads: &Threads, tile: &mut Matrix<T>, mut a: MatMut<'_, T>) -> Result<(), usize> {
+    let n = a.nrows();
     if n <= LEAF {
-        return vectorized!({ factor_leaf(a, start, end) });
+        return vectorized!({
+            for j in 0..n {
+                tile.column_mut(j)[j..n]
+                    .iter_mut()
+                    .zip(a.as_ref().col(j).get(j..).iter())
+                    .for_each(|(to, from)| *to = *from);
+            }
+            let outcome = factor_leaf(tile, n);
+            for j in 0..n {
+                a.as_mut()
+                    .col_mut(j)
+                    .get_mut(j..)
+                    .iter_mut()
+                    .zip(&tile.column(j)[j..])
+                    .for_each(|(to, from)| *to = *from);
+            }
+            outcome
+        });
     }
     let half = (n / 2).next_multiple_of(16);
-    factor(threads, a, start, start + half)?;
-    let (head, _, mut panel, tail) = a.view_mut().submatrix_mut(start, start, n, n).split_at_mut(half, half);
+    let (mut head, _, mut panel, mut tail) = a.split_at_mut(half, half);
+    factor(threads, tile, head.as_mut())?;
     by_columns(threads, panel.as_mut().transpose_mut(), half * half, &|rows| {
         T::solve_lower((head.as_ref(), Conj::Yes), false, rows);
     });
-    strips(threads, tail, STRIP, &|first, strip| {
+    strips(threads, tail.as_mut(), STRIP, &|first, strip| {
         let (width, below) = (strip.ncols(), panel.as_ref().get(first.., ..));
         let across = (below.subrows(0, width).transpose(), Conj::Yes);
         T::multiply(strip.get_mut(first.., ..), Accum::Add, -T::ONE, (below, Conj::No), across);
     });
-    factor(threads, a, start + half, end)
+    factor(threads, tile, tail).map_err(|order| half + order)
 }
 
 #[inline(always)]
-fn factor_leaf<T: Scalar>(a: &mut Matrix<T>, start: usize, end: usize) -> Result<(), usize> {
-    for k in start..end {
+fn factor_leaf<T: Scalar>(a: &mut Matrix<T>, end: usize) -> Result<(), usize> {
+    for k in 0..end {
         let pivot = a[(k, k)].re();
         let true = pivot > T::Real::ZERO else { return Err(k + 1) };
         let factor = T::Real::ONE / pivot.sqrt();
@@ -99,7 +111,7 @@ fn factor_leaf<T: Scalar>(a: &mut Matrix<T>, start: usize, end: usize) -> Result
         }
         for j in k + 1..end {
             // Starting above the diagonal makes the loop whole vectors.
-            let from = end.checked_sub((end - j).next_multiple_of(8)).filter(|&from| from >= start).unwrap_or(j);
+            let from = end.checked_sub((end - j).next_multiple_of(8)).unwrap_or(j);
             let (done, column) = a.pair_mut(k, j);
             subtract_scaled(&mut column[from..end], done[j].conj(), &done[from..]);
         }

@@ -99,14 +99,9 @@ impl<T: Scalar> Matrix<T> {
     }
 
     pub fn store(&self, row_major: &mut [T]) {
-        self.store_band(self.columns, row_major);
-    }
-
-    /// Writes each `(i, j)` for which `j <= i + above`.
-    pub fn store_band(&self, above: usize, row_major: &mut [T]) {
         for left in (0..self.columns).step_by(TILE) {
-            for i in left.saturating_sub(above)..self.rows {
-                let row = &mut row_major[i * self.columns..][left..self.columns.min(left + TILE).min(i + above + 1)];
+            for i in 0..self.rows {
+                let row = &mut row_major[i * self.columns..][left..self.columns.min(left + TILE)];
                 row.iter_mut().zip(left..).for_each(|(to, j)| *to = self[(i, j)]);
             }
         }

@@ -178,6 +178,8 @@ fn cholesky_reads_one_triangle() {
         let [l, info] = case.run("potrf", &[("uplo", 'L')], &a.keep(|i, j| i >= j), [matrix, (I32, &[])]);
         case.assert_close(&l.times(&l.adjoint()), &a);
         assert_eq!(info.data, [C::ZERO]);
+        let [u, _] = case.run("potrf", &[("uplo", 'U')], &a, [matrix, (I32, &[])]);
+        case.assert_close(&u, &l.adjoint().map(|i, j, x| if i <= j { x } else { a.at(i, j) }));
         case.assert_close(&case.run("hlo.cholesky", &[("lower", '\0')], &a, [matrix])[0], &l.adjoint());
     }
 }
