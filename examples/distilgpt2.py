@@ -1,6 +1,6 @@
 """Exports greedy decoding with distilgpt2 from JAX, and checks that hlo-run generates the same tokens.
 
-    pip install jax flatbuffers huggingface_hub safetensors tokenizers
+    pip install jax flatbuffers huggingface_hub safetensors "tokenizers>=1"
     python examples/distilgpt2.py --hlo-run target/release/hlo-run
 
 The weights stay in the model's own safetensors file. hlo-run binds them to the program's arguments by name.
@@ -76,7 +76,7 @@ def main() -> int:
     options = parser.parse_args()
 
     checkpoint = hf_hub_download(MODEL, "model.safetensors")
-    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json")).compile()
     weights = {name: jnp.asarray(value) for name, value in load_file(checkpoint).items()}
     prompt = jnp.array(tokenizer.encode(options.prompt).ids, jnp.int32)
     expected = generate(weights, prompt).tolist()

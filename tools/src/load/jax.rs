@@ -3,7 +3,7 @@
 //! The artifact's `main` takes a platform index if there are several platforms, then a token for each ordered effect,
 //! then only the arguments that the function uses. It is loaded with the Python function's arguments, for the CPU.
 
-use hlo_bridge::{Attr, DYNAMIC, Source, Type};
+use hlo_bridge::{Attr, DYNAMIC, Source, Type, Value};
 use hlo_passes::pipeline;
 use hlo_runtime::{Error, Result, bail, ensure};
 use itertools::Itertools;
@@ -14,12 +14,17 @@ use crate::signature::function_type;
 use crate::{Context, Module};
 
 // Fields of the table `Exported`.
+const IN_TREE: usize = 2;
 const IN_AVALS: usize = 3;
 const PLATFORMS: usize = 9;
 const MODULE: usize = 13;
 const KEPT_ARGUMENTS: usize = 15;
 const UNIQUE_AVALS: usize = 19;
 const IN_AVAL_INDICES: usize = 22;
+// Fields of the table `PyTreeDef`, whose kind is 0 for a leaf.
+const KIND: usize = 0;
+const CHILDREN: usize = 1;
+const CHILD_NAMES: usize = 2;
 // Fields of the table `AbstractValue`.
 const SHAPE: usize = 1;
 const DTYPE: usize = 2;
@@ -93,12 +98,46 @@ pub fn is_export(bytes: &[u8]) -> bool {
     artifact(bytes).is_some()
 }
 
+/// An export with symbolic sizes or several platforms wraps the function in a `main` whose arguments have no names.
+pub fn wrapped_name(argument: Value<'_>) -> Option<&str> {
+    const WRAPPED: &str = "_wrapped_jax_export_main";
+    let (call, at) = argument.uses().find(|(user, _)| user.attr("callee").and_then(Attr::as_symbol) == Some(WRAPPED))?;
+    let wrapped = call.parent()?.parent()?.children().find(|function| function.symbol_name() == Some(WRAPPED))?;
+    wrapped.regions().next()?.entry()?.arguments().nth(at)?.location().name()
+}
+
 /// The abstract value of each argument of the Python function. Newer exports keep equal ones once.
 fn abstract_values(export: Cursor<'_>) -> Option<Vec<Cursor<'_>>> {
     let unique = export.list(UNIQUE_AVALS, 4, Cursor::follow)?;
     match unique.is_empty() {
         true => export.list(IN_AVALS, 4, Cursor::follow),
         false => export.list(IN_AVAL_INDICES, 4, |index| unique.get(index.integer(4)?).copied()),
+    }
+}
+
+/// The path to each flattened argument in `(args, kwargs)`, such as `[0][1]['bias']`.
+fn paths(export: Cursor<'_>) -> Option<Vec<String>> {
+    let (mut leaves, mut pending) = (vec![], vec![(export.field(IN_TREE)?.follow()?, String::new())]);
+    // A corrupt tree may share its nodes, and so be far larger than the file.
+    let mut budget = export.buffer.len().saturating_mul(64);
+    while let Some((node, path)) = pending.pop() {
+        let names = node.list(CHILD_NAMES, 4, |name| Some(String::from_utf8_lossy(name.bytes()?)))?;
+        for (at, child) in node.list(CHILDREN, 4, Cursor::follow)?.into_iter().enumerate().rev() {
+            let path = names.get(at).map_or_else(|| format!("{path}[{at}]"), |name| format!("{path}['{name}']"));
+            budget = budget.checked_sub(path.len())?;
+            pending.push((child, path));
+        }
+        leaves.extend(node.field(KIND).is_none_or(|kind| kind.integer(1) == Some(0)).then_some(path));
+    }
+    Some(leaves)
+}
+
+/// The name of an argument that the artifact lacks, so that a weights file can still bind it: `arg1['bias']` or a
+/// keyword. A positional argument that is no container gets none.
+fn dropped_name(path: &str) -> Option<String> {
+    match path.strip_prefix("[0][") {
+        Some(rest) => rest.split_once("][").map(|(position, rest)| format!("arg{position}[{rest}")),
+        None => Some(path.strip_prefix("[1]['")?.replacen("']", "", 1)),
     }
 }
 
@@ -138,10 +177,15 @@ pub fn load<'c>(context: &'c Context, source: &Source) -> Result<Module<'c>> {
     }
     let present = |at: usize| Argument { ty: types[at], replaces: vec![at], name: None };
     let mut arguments = (has_index.into()..first_kept).map(present).collect_vec();
+    let paths = paths(export).filter(|paths| paths.len() == values.len()).unwrap_or_default();
     for (position, &value) in values.iter().enumerate() {
         arguments.push(match kept.binary_search(&position) {
             Ok(rank) => present(first_kept + rank),
-            Err(_) => Argument { ty: tensor_type(context, value).ok_or_else(corrupt)?, replaces: vec![], name: None },
+            Err(_) => Argument {
+                ty: tensor_type(context, value).ok_or_else(corrupt)?,
+                replaces: vec![],
+                name: paths.get(position).and_then(|path| dropped_name(path)),
+            },
         });
     }
     rearrange(function, &arguments, &constants);

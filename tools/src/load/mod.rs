@@ -25,7 +25,8 @@ pub struct Names<'c>(pub FxHashMap<Location<'c>, String>);
 
 impl<'c> Names<'c> {
     pub fn of(&self, argument: Value<'c>) -> Option<&str> {
-        self.0.get(&argument.location()).map(String::as_str).or_else(|| argument.location().name())
+        let written = self.0.get(&argument.location()).map(String::as_str);
+        written.or_else(|| argument.location().name()).or_else(|| jax::wrapped_name(argument))
     }
 }
 
