@@ -42,10 +42,10 @@ pub use hlo_passes::vhlo::Version;
 #[cfg(feature = "mpi")]
 pub use hlo_runtime::collective::Mpi;
 pub use hlo_runtime::collective::{Feed, Transport};
+pub use hlo_runtime::compiled::ProfileRow;
 pub use hlo_runtime::{
     ConfigValue, CustomCall, Element, ElementType, Error, ErrorKind, Result, Tensor, TensorMut, TensorRef, TensorType,
 };
-pub use hlo_runtime::compiled::ProfileRow;
 pub use melior;
 pub use module::Module;
 pub use options::CompileOptions;

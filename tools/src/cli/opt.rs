@@ -43,7 +43,8 @@ fn run() -> Result<(), Failure> {
     let mut result = vec![];
     let outcome = opt::run(&registry, &source, &mut result);
     if !load::is_bytecode(&result) {
-        result = String::from_utf8(result).map_or_else(|other| other.into_bytes(), |text| printed::respell(text).into());
+        result =
+            String::from_utf8(result).map_or_else(|other| other.into_bytes(), |text| printed::respell(text).into());
     }
     // With --split-input-file, the parts that succeeded are still shown.
     if outcome.is_ok() || output.as_os_str() == "-" {
@@ -65,7 +66,9 @@ fn has_malformed_pipeline() -> bool {
         match flag.split_once('=') {
             Some(("pass-pipeline" | "p", pipeline)) => !parses(pipeline),
             Some((pass, options)) => parses(&format!("any({pass})")) && !parses(&format!("any({pass}{{{options}}})")),
-            None => matches!(flag, "pass-pipeline" | "p") && words.get(at + 1).is_some_and(|pipeline| !parses(pipeline)),
+            None => {
+                matches!(flag, "pass-pipeline" | "p") && words.get(at + 1).is_some_and(|pipeline| !parses(pipeline))
+            }
         }
     })
 }

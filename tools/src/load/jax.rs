@@ -101,7 +101,8 @@ pub fn is_export(bytes: &[u8]) -> bool {
 /// An export with symbolic sizes or several platforms wraps the function in a `main` whose arguments have no names.
 pub fn wrapped_name(argument: Value<'_>) -> Option<&str> {
     const WRAPPED: &str = "_wrapped_jax_export_main";
-    let (call, at) = argument.uses().find(|(user, _)| user.attr("callee").and_then(Attr::as_symbol) == Some(WRAPPED))?;
+    let (call, at) =
+        argument.uses().find(|(user, _)| user.attr("callee").and_then(Attr::as_symbol) == Some(WRAPPED))?;
     let wrapped = call.parent()?.parent()?.children().find(|function| function.symbol_name() == Some(WRAPPED))?;
     wrapped.regions().next()?.entry()?.arguments().nth(at)?.location().name()
 }
