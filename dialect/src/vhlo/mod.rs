@@ -10,6 +10,7 @@ mod types;
 mod version;
 mod write;
 
+use std::cell::Cell;
 use std::sync::LazyLock;
 
 use hlo_bridge::bytecode::{Reader, Writer};
@@ -45,7 +46,7 @@ impl Dialect for Vhlo {
     }
 
     fn read_attribute<'c>(&self, reader: &Reader<'c>) -> Parsed<Attr<'c>> {
-        attributes::read(reader)
+        without_cycles(reader, attributes::read)
     }
 
     fn write_attribute<'c>(&self, attr: Custom<'c>, writer: &Writer<'c>) -> bool {
@@ -53,12 +54,26 @@ impl Dialect for Vhlo {
     }
 
     fn read_type<'c>(&self, reader: &Reader<'c>) -> Parsed<Type<'c>> {
-        types::read(reader)
+        without_cycles(reader, types::read)
     }
 
     fn write_type<'c>(&self, ty: Custom<'c>, writer: &Writer<'c>) -> bool {
         ty.payload.as_type().and_then(|ty| types::write(ty, writer)).is_some()
     }
+}
+
+/// When entries nest deeply, MLIR makes a read fail and tries it again later. It would do so for ever on a corrupt
+/// entry that contains itself, so a long run of failures ends in one that does not consult MLIR.
+fn without_cycles<'c, T>(reader: &Reader<'c>, read: fn(&Reader<'c>) -> Parsed<T>) -> Parsed<T> {
+    const MOST_FAILURES: u32 = 2000;
+    thread_local!(static FAILURES: Cell<u32> = const { Cell::new(0) });
+    if FAILURES.get() > MOST_FAILURES {
+        FAILURES.set(0);
+        return Err(reader.error("an attribute or a type contains itself"));
+    }
+    let outcome = read(reader);
+    FAILURES.set(if outcome.is_ok() { 0 } else { FAILURES.get() + 1 });
+    outcome
 }
 
 /// The version that follows the magic number and the one-byte version of the bytecode format.

@@ -3,7 +3,7 @@
 //! A broadcast that only adds dimensions of size one stays a broadcast, because an index map fuses into its users
 //! more readily than a reshape does.
 
-use hlo_bridge::{Op, Type, Value};
+use hlo_bridge::{Op, Value};
 use hlo_dialect::{View, ops};
 use itertools::Itertools;
 
@@ -71,7 +71,6 @@ pub fn merge_placements<'c>(op: Op<'c>, site: &Site<'c>) -> Option<Value<'c>> {
     }
     // A transpose that stays one can still be absorbed by a dot product.
     require(!(outer.is_transpose && ops::Reshape::of(producer).is_some()))?;
-    inner.operand.ty().static_shape().and(site.ty().static_shape())?;
     site.broadcast_in_dim(inner.operand, &targets, site.ty()).ok()
 }
 
@@ -116,13 +115,10 @@ pub fn merge_reshapes<'c>(op: ops::Reshape<'c>, site: &Site<'c>) -> Option<Value
 /// reshape(broadcast(x)) = broadcast(x), where x is a scalar or the reshape only adds dimensions of size one
 pub fn reshape_broadcast<'c>(op: ops::Reshape<'c>, site: &Site<'c>) -> Option<Value<'c>> {
     let inner = Placement::of(ops::BroadcastInDim::defined_by(op.operand())?.op())?;
+    site.ty().static_shape()?;
     let targets =
         if inner.targets.is_empty() { vec![] } else { pick(&Placement::of(op.op())?.targets, &inner.targets) };
-    site.broadcast_in_dim(inner.operand, &targets, Some(site.ty()).filter(is_static)?).ok()
-}
-
-fn is_static(ty: &Type<'_>) -> bool {
-    ty.static_shape().is_some()
+    site.broadcast_in_dim(inner.operand, &targets, site.ty()).ok()
 }
 
 /// reverse(x, ∅) = x, and dimensions of size one need no reversing

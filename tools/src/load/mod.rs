@@ -2,6 +2,7 @@
 
 mod arguments;
 pub mod booleans;
+mod bytecode;
 mod jax;
 pub mod printed;
 pub mod text;
@@ -15,9 +16,8 @@ use hlo_passes::vhlo;
 use hlo_runtime::{Error, Result};
 use rustc_hash::FxHashMap;
 
+pub use self::bytecode::is_bytecode;
 use crate::{Context, Module, diagnostic, json};
-
-const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 
 /// The names that a file gives the arguments of its functions, by their locations.
 #[derive(Debug, Default)]
@@ -74,6 +74,11 @@ impl Input {
     }
 
     pub fn recognize(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        if bytecode::has_corrupt_table(&bytes) {
+            return Err(
+                Error::invalid("the bytecode is corrupt: its table of attributes and types does not add up").at(name)
+            );
+        }
         if vhlo::is_artifact(&bytes) {
             return Ok(Self::Artifact(Source::new(name, bytes)));
         }
@@ -118,10 +123,6 @@ impl Input {
             }
         }
     }
-}
-
-pub fn is_bytecode(bytes: &[u8]) -> bool {
-    bytes.starts_with(BYTECODE_MAGIC)
 }
 
 /// MLIR's parser forgets that an argument was written `%image`, but its location leads back to the word.
