@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use hlo_bridge::llvm::{Output, Target, Unit};
 use hlo_bridge::pass::{Pass, run_pipeline};
 use hlo_bridge::{Attr, Op, PrintOptions, Reported, Rewriter, Type};
+use hlo_dialect::{Flavor, types};
 use itertools::Itertools;
 
 use crate::distribute::{Grid, distribute};
@@ -77,7 +78,9 @@ impl Pipeline {
         self.stage(module, "stablehlo", || convert::to_stablehlo(module))?;
         self.stage(module, "shapes", || {
             if let Some(types) = arguments {
-                shapes::refine_arguments(entry(module, Some(&self.entry))?, types)?;
+                // The caller took these from the function as it was before the conversion.
+                let types = types.iter().map(|&ty| types::respell(ty, Flavor::Stablehlo)).collect_vec();
+                shapes::refine_arguments(entry(module, Some(&self.entry))?, &types)?;
             }
             shapes::refine(module)?;
             shapes::canonicalize_dynamism(module)?;
