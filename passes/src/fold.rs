@@ -28,19 +28,15 @@ pub struct Budget {
     pub elements: u64,
     /// The most steps of evaluation. A step is about one element read, computed or written.
     pub steps: u64,
-    /// Whether to fold only the small integer tensors from which a shape is computed.
-    pub shapes_only: bool,
     /// Whether to fold ops whose results are floats.
     pub floats: bool,
 }
 
 impl Budget {
     /// The budget where nothing sets another.
-    pub const DEFAULT: Self = Self { elements: 1 << 16, steps: 1 << 24, shapes_only: false, floats: true };
+    pub const DEFAULT: Self = Self { elements: 1 << 16, steps: 1 << 24, floats: true };
     /// For code that is about to be compiled, which computes anything larger faster than the evaluator does.
     pub const COMPILE: Self = Self { elements: 1 << 8, steps: 1 << 13, ..Self::DEFAULT };
-    /// Shapes, and nothing else.
-    pub const SHAPES: Self = Self { elements: 1 << 7, steps: 1 << 13, shapes_only: true, floats: false };
 
     /// The budget that the nearest op around `op` sets.
     fn at(op: Op<'_>) -> Self {
@@ -53,7 +49,6 @@ impl Budget {
         Self {
             elements: number("elements", Self::DEFAULT.elements),
             steps: number("steps", Self::DEFAULT.steps),
-            shapes_only: number("shapes_only", 0) != 0,
             floats: number("floats", 1) != 0,
         }
     }
@@ -84,7 +79,6 @@ pub fn with_budget<T>(op: Op<'_>, budget: Budget, work: impl FnOnce() -> T) -> T
     let entries = [
         ("elements", number(budget.elements)),
         ("steps", number(budget.steps)),
-        ("shapes_only", Attr::bool(context, budget.shapes_only)),
         ("floats", Attr::bool(context, budget.floats)),
     ];
     let rewriter = Rewriter::new(context);
@@ -123,8 +117,7 @@ pub fn evaluate<'c>(op: Op<'c>, constants: &[Option<Attr<'c>>], budget: Budget) 
         return Some(vec![Attr::splat(types[0], Attr::integer(types[0].element(), size.into()))?]);
     }
     let constants: Vec<Attr> = constants.iter().copied().collect::<Option<_>>()?;
-    let is_wanted = (budget.floats || types.iter().all(|&ty| is_integral(ty)))
-        && (!budget.shapes_only || op.results().any(|result| reaches_shape(result, budget.elements)));
+    let is_wanted = budget.floats || types.iter().all(|&ty| is_integral(ty));
     if !is_wanted || kind == Kind::OptimizationBarrier || !op.is_pure() {
         return None;
     }
@@ -187,42 +180,4 @@ fn splat_result(op: Op<'_>, kind: Kind, constants: &[Attr<'_>], budget: Budget) 
 fn states_shape(shape: Attr<'_>, result: Type<'_>) -> bool {
     let sizes = result.shape().unwrap_or_default().iter().map(|&size| size as u64);
     to_tensor(shape).is_ok_and(|shape| shape.view().bit_patterns().eq(sizes))
-}
-
-/// Whether a shape is computed from `value`, by ops on integer tensors of at most `limit` elements.
-fn reaches_shape(value: Value<'_>, limit: u64) -> bool {
-    let (mut pending, mut seen) = (vec![value], rustc_hash::FxHashSet::default());
-    while let Some(value) = pending.pop() {
-        if !is_integral(value.ty()) || element_count(value.ty()).is_none_or(|count| count > limit) {
-            continue;
-        }
-        for (user, at) in value.uses() {
-            if is_shape_operand(user, at) {
-                return true;
-            }
-            pending.extend(user.results().filter(|&result| seen.insert(result)));
-        }
-    }
-    false
-}
-
-fn is_shape_operand(op: Op<'_>, at: usize) -> bool {
-    match View::of(op) {
-        Some(View::DynamicIota(_)) => true,
-        Some(
-            View::DynamicBroadcastInDim(_)
-            | View::DynamicReshape(_)
-            | View::RealDynamicSlice(_)
-            | View::SetDimensionSize(_),
-        ) => at >= 1,
-        Some(View::DynamicPad(_) | View::DynamicGather(_) | View::DynamicConv(_)) => at >= 2,
-        Some(View::Rng(_) | View::RngUniform(_) | View::RngNormal(_)) => at >= 2,
-        Some(View::CustomCall(call)) => {
-            let target = call.call_target_name();
-            target == "shape_assertion"
-                || target.starts_with("stablehlo.dynamic_")
-                || op.attr("indices_of_shape_operands").is_some()
-        }
-        _ => false,
-    }
 }

@@ -22,14 +22,9 @@ func.func @floats() -> tensor<2xf32> {
   return %0 : tensor<2xf32>
 }
 
-// CHECK-LABEL: @shapes_only
-// CHECK-NOT: stablehlo.multiply
-// CHECK: stablehlo.add
-// CHECK-NOT: stablehlo.multiply
-func.func @shapes_only() -> (tensor<1xi32>, tensor<?xi32>) attributes {hlo.fold_budget = {shapes_only = true}} {
-  %three = stablehlo.constant dense<3> : tensor<1xi32>
-  %data = stablehlo.add %three, %three : tensor<1xi32>
-  %size = stablehlo.multiply %three, %three : tensor<1xi32>
-  %0 = stablehlo.dynamic_iota %size, dim = 0 : (tensor<1xi32>) -> tensor<?xi32>
-  return %data, %0 : tensor<1xi32>, tensor<?xi32>
+// CHECK-LABEL: @own_budget
+// CHECK-NEXT: stablehlo.iota
+func.func @own_budget() -> tensor<2xi32> attributes {hlo.fold_budget = {elements = 1}} {
+  %0 = stablehlo.iota dim = 0 : tensor<2xi32>
+  return %0 : tensor<2xi32>
 }
