@@ -3,7 +3,7 @@
 use hlo_bridge::{Affine, Attr, Op};
 use hlo_dialect::attributes::{ComparisonDirection, ComparisonType};
 use hlo_dialect::{Kind, Traits, View, ops};
-use hlo_runtime::{ElementType, FloatFormat};
+use hlo_runtime::ElementType;
 
 use super::emit::{Emitter, Order, Scalar, Tensor, picking, signed_of_width};
 use super::function::{Lowered, Lowering, is_straight};
@@ -64,31 +64,34 @@ fn is_finite<'c>(b: &Lowering<'c>, x: Scalar<'c>) -> Scalar<'c> {
 
 /// Rounds the mantissa to nearest even, then takes what the exponent cannot hold to infinity or zero.
 fn reduce_precision<'c>(b: &Lowering<'c>, x: Scalar<'c>, exponent_bits: i64, mantissa_bits: i64) -> Scalar<'c> {
-    // f16 and bf16 are worked on in their own bits, which decides how their subnormals round.
-    let wide = if x.element.bits() < 16 { b.widen(x) } else { x };
-    let format = wide.element.float_format().unwrap_or(FloatFormat::F32);
-    let integer = signed_of_width(format.bits());
-    let with = |kind, bits, constant: u64| b.binary(kind, bits, b.with_bits(integer, constant));
-    let mut bits = b.bitcast(wide, integer);
+    let Some(format) = x.element.float_format() else { return x };
+    // Rounding a format without infinities may carry out of its width.
+    let integer = signed_of_width(format.bits() + u32::from(format.infinity().is_none()));
+    let constant = |bits| b.with_bits(integer, bits);
+    let with = |kind, bits, other| b.binary(kind, bits, constant(other));
+    let bits = b.bits_of(x, integer);
+    let (sign, mut magnitude) =
+        (with(Kind::And, bits, format.sign_mask()), with(Kind::And, bits, format.magnitude_mask()));
     if let dropped @ 1.. = i64::from(format.mantissa_bits) - mantissa_bits {
-        let odd = with(Kind::And, with(Kind::ShiftRightLogical, bits, dropped as u64), 1);
-        let biased = b.binary(Kind::Add, bits, with(Kind::Add, odd, (1 << (dropped - 1)) - 1));
-        bits = with(Kind::And, biased, !0 << dropped);
+        let odd = with(Kind::And, with(Kind::ShiftRightLogical, magnitude, dropped as u64), 1);
+        let biased = b.binary(Kind::Add, magnitude, with(Kind::Add, odd, (1 << (dropped - 1)) - 1));
+        magnitude = with(Kind::And, biased, !0 << dropped);
     }
+
+    let (mut least, mut greatest) = (i64::from(format.signed), format.max_finite() as i64);
     if exponent_bits < format.exponent_bits.into() {
         let reach = (1 << (exponent_bits - 1)) - 1;
-        let field =
-            |exponent: i32| b.with_bits(integer, ((format.bias + exponent) as u64) << format.mantissa_bits).value;
-        let infinity = format.infinity().unwrap_or_default();
-        let (exponent, zero) = (with(Kind::And, bits, infinity).value, with(Kind::And, bits, format.sign_mask()));
-        bits = b.select(b.less(field(reach), exponent), with(Kind::Or, zero, infinity), bits);
-        bits = b.select(b.at_most(exponent, field(-reach)), zero, bits);
+        let first_above = |exponent: i32| i64::from(format.bias + exponent + 1) << format.mantissa_bits;
+        (least, greatest) = (least.max(first_above(-reach)), greatest.min(first_above(reach) - 1));
     }
-    let is_nan = b.compare(ComparisonDirection::Ne, Order::Partial, x, x);
+    let is_positive = b.equal(sign.value, constant(0).value);
+    let signed = |value: f64| b.select(is_positive, b.number(x.element, value), b.number(x.element, -value));
+    let rounded = b.low_bits_as(b.binary(Kind::Or, sign, magnitude), x.element);
+    let rounded = b.select(b.less(magnitude.value, constant(least as u64).value), signed(0.0), rounded);
+    let rounded = b.select(b.less(constant(greatest as u64).value, magnitude.value), signed(f64::INFINITY), rounded);
     // A format without a mantissa has no NaN.
-    let infinity = || b.bitcast(b.with_bits(integer, format.infinity().unwrap_or_default()), wide.element);
-    let for_nan = if mantissa_bits == 0 { b.convert(infinity(), x.element) } else { x };
-    b.select(is_nan.value, for_nan, b.convert(b.bitcast(bits, wide.element), x.element))
+    let for_nan = if mantissa_bits == 0 { b.number(x.element, f64::INFINITY) } else { x };
+    b.select(b.compare(ComparisonDirection::Ne, Order::Partial, x, x).value, for_nan, rounded)
 }
 
 pub fn map<'c>(b: &Lowering<'c>, op: ops::Map<'c>) -> Tensor<'c> {

@@ -58,7 +58,15 @@ func.func private @rounds_once() {
   return
 }
 
+func.func private @narrow_subnormals_round_in_their_own_format() {
+  %x = stablehlo.constant dense<[0x03, 0x01, 0x77]> : tensor<3xf8E4M3>
+  %r = stablehlo.reduce_precision %x, format = e4m1 : tensor<3xf8E4M3>
+  check.expect_eq_const %r, dense<[0x04, 0x00, 0x78]> : tensor<3xf8E4M3>
+  return
+}
+
 func.func @main() {
+  call @narrow_subnormals_round_in_their_own_format() : () -> ()
   call @signed_division() : () -> ()
   call @unsigned_division() : () -> ()
   call @long_shifts() : () -> ()

@@ -3,7 +3,7 @@
 use hlo_bridge::{Attr, Type, Value};
 use hlo_dialect::Kind;
 use hlo_dialect::attributes::ComparisonDirection;
-use hlo_runtime::{ElementType, NonFinite};
+use hlo_runtime::ElementType;
 
 use super::arithmetic::FloatPredicate;
 use super::{Emitter, Order, Scalar};
@@ -211,9 +211,7 @@ impl<'c> Emitter<'c> {
                 self.binary(Kind::Xor, self.bitcast(x, to), sign)
             }
             None => self.convert(x, to),
-            Some(format) if !format.signed || format.non_finite == NonFinite::NanNegativeZero => {
-                self.ordinal(self.widen(x))
-            }
+            Some(format) if !format.signed => self.bits_of(x, signed_of_width(format.bits() + 1)),
             Some(format) => {
                 let shift = |kind, x, by: u32| self.binary(kind, x, self.integer(to, by.into()));
                 let bits = self.bits_of(x, to);
