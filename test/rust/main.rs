@@ -6,6 +6,7 @@ mod canonicalize;
 mod constraints;
 mod formats;
 mod library;
+mod lowering;
 mod processes;
 mod reference;
 mod shapes;
