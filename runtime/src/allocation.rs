@@ -51,7 +51,10 @@ impl Allocation {
     }
 
     fn new(base: *mut u8, alignment: usize, len: usize, owner: Owner) -> Self {
-        Self { bytes: std::ptr::slice_from_raw_parts_mut(base.wrapping_add(base.addr().wrapping_neg() % alignment), len), owner }
+        Self {
+            bytes: std::ptr::slice_from_raw_parts_mut(base.wrapping_add(base.addr().wrapping_neg() % alignment), len),
+            owner,
+        }
     }
 
     fn on_heap(len: usize, allocate: unsafe fn(Layout) -> *mut u8) -> Option<Self> {

@@ -9,4 +9,5 @@ mod library;
 mod lowering;
 mod processes;
 mod reference;
+mod generated;
 mod shapes;

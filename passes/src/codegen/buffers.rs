@@ -110,19 +110,23 @@ impl Planner<'_, '_> {
     fn update(&mut self, launch: &mut Launch, live: &Live) -> Option<Step> {
         let (base, nest, graph) = (launch.base.as_mut()?, &launch.nests[0], &self.program.graph);
         // In place, an iteration may only read the elements that it writes itself.
-        let is_own = |offset| nest.stores.iter().any(|store| store.buffer == Buffer::Tensor(base.target) && store.offset == offset);
+        let is_own = |offset| {
+            nest.stores.iter().any(|store| store.buffer == Buffer::Tensor(base.target) && store.offset == offset)
+        };
         let is_safe = graph.loads(nest.expressions()).into_iter().all(|load| {
             let is_base = graph[load].kind == Kind::Load(Buffer::Tensor(base.view.tensor));
             !is_base || nest.loops.is_empty() || is_own(graph[load].operands[0])
         });
-        let copy = (!is_safe || !self.is_free(base.view.tensor, live)).then(|| self.duplicate(&mut base.view, base.hole.clone()));
+        let copy = (!is_safe || !self.is_free(base.view.tensor, live))
+            .then(|| self.duplicate(&mut base.view, base.hole.clone()));
         self.shared.union(base.view.tensor, base.target);
         copy
     }
 
     fn looped(&mut self, looped: &mut Loop, live: &mut Live) -> Vec<Step> {
         // What the loop reads from outside is needed again in the next iteration.
-        let (mut outer, mut inner): (Live, Live) = (ids(&looped.body.yielded.tensors).collect(), ids(&looped.state.tensors).collect());
+        let (mut outer, mut inner): (Live, Live) =
+            (ids(&looped.body.yielded.tensors).collect(), ids(&looped.state.tensors).collect());
         for steps in [&looped.head, &looped.body.steps] {
             visit(steps, &mut |step| {
                 let (read, written) = self.program.touched(step);
@@ -281,7 +285,8 @@ impl Planner<'_, '_> {
                 Some(offset) if !movable.contains(&buffer) => Place::Arena(offset),
                 offset => {
                     // A cell of allocated memory serves one buffer after another.
-                    let idle = cells.iter().position(|&(start, last)| offset.is_none() && start == offset && last < span.0);
+                    let idle =
+                        cells.iter().position(|&(start, last)| offset.is_none() && start == offset && last < span.0);
                     let cell = idle.unwrap_or(cells.len());
                     cells.splice(cell..cells.len().min(cell + 1), [(offset, span.1)]);
                     Place::Cell(cell, offset)
@@ -306,7 +311,8 @@ struct Arena {
 impl Arena {
     fn allocate(&mut self, (first, last): (usize, usize), bytes: i64) -> i64 {
         // One more line keeps equal power-of-two sizes from falling on the same cache sets.
-        let size = (bytes as usize).next_multiple_of(ALIGNMENT) as i64 + if bytes >= 4096 { ALIGNMENT as i64 } else { 0 };
+        let size =
+            (bytes as usize).next_multiple_of(ALIGNMENT) as i64 + if bytes >= 4096 { ALIGNMENT as i64 } else { 0 };
         self.used.retain(|used| used.2 >= first);
         let (mut start, mut at) = (0, 0);
         while let Some(next) = self.used.get(at).filter(|next| next.0 - start < size) {

@@ -158,7 +158,12 @@ impl Fuser<'_, '_> {
             let (indices, depth) = (&graph[element].operands, depth + above + 1);
             let demands = &mut self.demands[element_tensor(self.program, element) as usize];
             // Only the latest few are searched, which keeps a tensor with thousands of users linear.
-            match demands.iter_mut().rev().take(2 * MAX_COPIES).find(|known| known.root == root && known.indices == *indices) {
+            match demands
+                .iter_mut()
+                .rev()
+                .take(2 * MAX_COPIES)
+                .find(|known| known.root == root && known.indices == *indices)
+            {
                 Some(known) => (known.inner, known.depth) = (known.inner | inner, known.depth.max(depth)),
                 None => demands.push(Demand { root, indices: indices.clone(), inner, depth }),
             }
@@ -172,7 +177,9 @@ impl Fuser<'_, '_> {
     fn define(&mut self, tensor: TensorId) {
         match self.program[tensor].definition.clone() {
             Definition::Map(body) if self.is_wanted(tensor) => self.map(tensor, &body),
-            Definition::Reduced { reduction, .. } if self.program.reductions[reduction].outputs[0] == tensor => self.reduction(reduction),
+            Definition::Reduced { reduction, .. } if self.program.reductions[reduction].outputs[0] == tensor => {
+                self.reduction(reduction)
+            }
             Definition::Insert(insert) if self.is_wanted(tensor) => self.insert(tensor, &insert),
             _ => {}
         }
@@ -194,10 +201,12 @@ impl Fuser<'_, '_> {
             return true;
         }
         let evaluations = demands.iter().map(|demand| {
-            let runs = program.scopes.get(self.roots[demand.root].scope).unwrap_or(&program.scopes[program[tensor].scope]);
+            let runs =
+                program.scopes.get(self.roots[demand.root].scope).unwrap_or(&program.scopes[program[tensor].scope]);
             self.loops(demand).iter().fold(*runs, |all, &index| all * program.graph.trips(index) as f64)
         });
-        let repeats = evaluations.sum::<f64>() / program.scopes[program[tensor].scope] / program.count(&program[tensor].shape);
+        let repeats =
+            evaluations.sum::<f64>() / program.scopes[program[tensor].scope] / program.count(&program[tensor].shape);
         let limit = if self.estimates[tensor as usize] <= CHEAP { MAX_REPEATS } else { 1.01 };
         demands.len() <= MAX_COPIES && repeats <= limit
     }
@@ -251,7 +260,8 @@ impl Fuser<'_, '_> {
         let demands = tensors.iter().flat_map(|&tensor| &self.demands[tensor as usize]);
         let first = demands.clone().max_by_key(|demand| (demand.root, demand.inner))?.clone();
         let is_alone = demands.filter(|demand| demand.root == first.root).all(|demand| demand.indices == first.indices);
-        let is_in_time = tensors.iter().all(|&tensor| self.needed[tensor as usize].is_none_or(|root| root <= first.root));
+        let is_in_time =
+            tensors.iter().all(|&tensor| self.needed[tensor as usize].is_none_or(|root| root <= first.root));
         let is_beside = self.roots[first.root].scope == self.program[tensors[0]].scope && first.depth <= MAX_DEPTH;
         (is_alone && is_in_time && is_beside && self.covers(&first, tensors[0])).then_some(first)
     }
@@ -273,7 +283,8 @@ impl Fuser<'_, '_> {
     }
 
     fn reduction(&mut self, reduction: usize) {
-        let (fold, outputs) = (self.program.reductions[reduction].fold.clone(), self.program.reductions[reduction].outputs.clone());
+        let (fold, outputs) =
+            (self.program.reductions[reduction].fold.clone(), self.program.reductions[reduction].outputs.clone());
         if !outputs.iter().any(|&output| self.is_wanted(output)) {
             return;
         }
@@ -375,7 +386,8 @@ impl Fuser<'_, '_> {
             match node.kind {
                 Kind::Element(tensor, part) => {
                     let position = graph.flatten(&node.operands, &tensors[tensor as usize].shape);
-                    let offset = graph.linear([(position, parts(tensors[tensor as usize].element).1 as i64)], part.into());
+                    let offset =
+                        graph.linear([(position, parts(tensors[tensor as usize].element).1 as i64)], part.into());
                     let stored = graph.node(Kind::Load(Buffer::Tensor(tensor)), node.ty.stored(), &[offset]);
                     graph.cast(Cast::Unsigned, stored, node.ty)
                 }
@@ -396,7 +408,8 @@ impl Fuser<'_, '_> {
     }
 
     fn base(&mut self, tensor: TensorId, insert: &Insert, steps: &mut Vec<Step>) -> Option<Base> {
-        let numbers = |ids| self.program.static_shape(ids).map(|all| all.into_iter().map(|n| n as usize).collect::<Vec<_>>());
+        let numbers =
+            |ids| self.program.static_shape(ids).map(|all| all.into_iter().map(|n| n as usize).collect::<Vec<_>>());
         let is_dense = numbers(&insert.strides).is_some_and(|strides| strides.iter().all(|&stride| stride == 1));
         let hole = numbers(&insert.offsets).zip(numbers(&insert.source.shape)).filter(|_| is_dense);
         let hole = hole.map(|(offsets, sizes)| Hole { offsets, sizes });
@@ -405,7 +418,11 @@ impl Fuser<'_, '_> {
             view = self.program.temporary(tensor, self.program[tensor].element, view.shape);
             steps.extend(self.fill(insert.into.tensor, view.clone(), hole.clone()));
         }
-        (!matches!(self.program[view.tensor].definition, Definition::Empty)).then_some(Base { view, target: tensor, hole })
+        (!matches!(self.program[view.tensor].definition, Definition::Empty)).then_some(Base {
+            view,
+            target: tensor,
+            hole,
+        })
     }
 
     fn launch(&mut self, tensor: TensorId, root: usize, steps: &mut Vec<Step>) {

@@ -78,7 +78,8 @@ impl Graph {
         // (divisor * whole + rest) / divisor = whole + rest / divisor, provided that rest is not negative.
         let (terms, constant) = self.terms(id);
         let (whole, rest): (Terms, Terms) = terms.into_iter().partition(|term| term.1 % divisor == 0);
-        let whole = self.linear(whole.into_iter().map(|(term, factor)| (term, factor / divisor)), constant.div_euclid(divisor));
+        let whole =
+            self.linear(whole.into_iter().map(|(term, factor)| (term, factor / divisor)), constant.div_euclid(divisor));
         let rest = self.linear(rest, constant.rem_euclid(divisor));
         let (low, high) = self.range(rest);
         if low.div_euclid(divisor) == high.div_euclid(divisor) {
@@ -94,7 +95,8 @@ impl Graph {
             let (coarse, fine): (Terms, Terms) = terms.iter().copied().partition(|term| term.1 % step == 0);
             let fine = self.linear(fine, constant % step);
             if self.range(fine).0 >= 0 && self.range(fine).1 < step {
-                let coarse = self.linear(coarse.into_iter().map(|(term, factor)| (term, factor / step)), constant / step);
+                let coarse =
+                    self.linear(coarse.into_iter().map(|(term, factor)| (term, factor / step)), constant / step);
                 let part = self.quotient(coarse, divisor / step);
                 return self.sum(whole, part);
             }

@@ -60,7 +60,12 @@ pub struct Executable {
 
 impl Executable {
     /// Runs the code. Integer results come as signed types.
-    pub fn call(&self, inputs: &[TensorRef<'_>], threads: &Threads, host: &dyn Host) -> hlo_runtime::Result<Vec<Tensor>> {
+    pub fn call(
+        &self,
+        inputs: &[TensorRef<'_>],
+        threads: &Threads,
+        host: &dyn Host,
+    ) -> hlo_runtime::Result<Vec<Tensor>> {
         self.program.call(inputs, threads, host)
     }
 
@@ -88,14 +93,23 @@ fn schedule_steps(program: &mut Program<'_>, machine: &Machine, steps: &mut Vec<
                 before.push(partial);
             }
             before.extend(fill_tables(program, machine, &mut launch.nests[0], named));
-            steps.extend(before.into_iter().map(|nest| Step::Launch(Launch { nests: vec![nest], base: None, rows: None, named }.into())));
+            steps.extend(
+                before
+                    .into_iter()
+                    .map(|nest| Step::Launch(Launch { nests: vec![nest], base: None, rows: None, named }.into())),
+            );
         }
         steps.push(step);
     }
 }
 
 /// The program as at most `modules` modules of the LLVM dialect, and what the runtime needs to know of them.
-fn generate<'c>(module: Op<'c>, options: &Options, target: &Target, modules: usize) -> Result<(Vec<OwnedOp<'c>>, Plan), Reported> {
+fn generate<'c>(
+    module: Op<'c>,
+    options: &Options,
+    target: &Target,
+    modules: usize,
+) -> Result<(Vec<OwnedOp<'c>>, Plan), Reported> {
     let machine = Machine::new(target, Threads::new(options.threads).count());
     let mut program = read::read(module, &options.entry)?;
     fuse::fuse(&mut program);
@@ -107,7 +121,10 @@ fn generate<'c>(module: Op<'c>, options: &Options, target: &Target, modules: usi
     let emitted = emit::emit(module.context(), &mut program, &layout, &machine, modules, options.profile);
     let Program { inputs, outputs, constants, sites, .. } = program;
     let (arena_bytes, scratch_bytes) = (layout.arena_bytes as usize, emitted.scratch_bytes as usize);
-    Ok((emitted.modules, Plan { inputs, outputs, constants, sites, arena_bytes, scratch_bytes, profile: emitted.profile }))
+    Ok((
+        emitted.modules,
+        Plan { inputs, outputs, constants, sites, arena_bytes, scratch_bytes, profile: emitted.profile },
+    ))
 }
 
 /// Replaces the contents of a lowered module by the LLVM dialect for its entry function.
@@ -121,10 +138,12 @@ pub fn to_llvm(module: Op<'_>, options: &Options) -> Result<(), Reported> {
 }
 
 fn dump(module: Op<'_>, target: &Target, folder: &Path) -> Result<(), Reported> {
-    let fail = |problem: String| module.location().error(format_args!("cannot write into {}: {problem}", folder.display()));
+    let fail =
+        |problem: String| module.location().error(format_args!("cannot write into {}: {problem}", folder.display()));
     let emit = |output| Unit::translate(module)?.emit(target, "", true, output).map_err(fail);
     let text = module.text(PrintOptions::default()).into_bytes();
-    for (name, bytes) in [("llvm.mlir", text), ("llvm.ll", emit(Output::Ir)?), ("assembly.s", emit(Output::Assembly)?)] {
+    for (name, bytes) in [("llvm.mlir", text), ("llvm.ll", emit(Output::Ir)?), ("assembly.s", emit(Output::Assembly)?)]
+    {
         std::fs::write(folder.join(name), bytes).map_err(|error| fail(error.to_string()))?;
     }
     Ok(())
@@ -151,6 +170,7 @@ pub fn compile(module: Op<'_>, options: &Options) -> Result<Executable, Reported
     })?;
     let code = Jit::link(&objects, &[], emit::ENTRY).map_err(fail)?;
     // SAFETY: the entry point was emitted with this signature and for this plan, and `code` lives as long as it does.
-    let program = unsafe { hlo_runtime::compiled::Program::new(plan, std::mem::transmute::<*const c_void, Entry>(code.entry())) };
+    let program =
+        unsafe { hlo_runtime::compiled::Program::new(plan, std::mem::transmute::<*const c_void, Entry>(code.entry())) };
     Ok(Executable { program: program.map_err(|error| fail(error.to_string()))?, _code: code })
 }

@@ -93,11 +93,15 @@ impl Nest {
 
     pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Id> {
         let folded = self.fold.iter_mut().flat_map(|fold| fold.init.iter_mut().chain(&mut fold.next));
-        folded.chain(self.stores.iter_mut().flat_map(|store| [&mut store.offset, &mut store.value])).chain(&mut self.tile.packed)
+        folded
+            .chain(self.stores.iter_mut().flat_map(|store| [&mut store.offset, &mut store.value]))
+            .chain(&mut self.tile.packed)
     }
 
     pub fn written(&self) -> impl Iterator<Item = TensorId> {
-        self.stores.iter().filter_map(|store| if let Buffer::Tensor(tensor) = store.buffer { Some(tensor) } else { None })
+        self.stores
+            .iter()
+            .filter_map(|store| if let Buffer::Tensor(tensor) = store.buffer { Some(tensor) } else { None })
     }
 
     pub fn reduced(&self) -> &[Id] {
@@ -120,8 +124,15 @@ impl Nest {
             let extent = graph.as_int(graph.extent(index)).map_or("?".into(), |extent| extent.to_string());
             if self.tile.step(index) > 1 { format!("{extent}/{}", self.tile.step(index)) } else { extent }
         };
-        let fold = self.fold.as_ref().map_or(String::new(), |fold| format!(" over {}", fold.loops.iter().map(each).format("x")));
-        format!("[{}{fold}{}]", self.loops.iter().map(each).format("x"), if self.tile.packed.is_empty() { "" } else { " packed" })
+        let fold = self
+            .fold
+            .as_ref()
+            .map_or(String::new(), |fold| format!(" over {}", fold.loops.iter().map(each).format("x")));
+        format!(
+            "[{}{fold}{}]",
+            self.loops.iter().map(each).format("x"),
+            if self.tile.packed.is_empty() { "" } else { " packed" }
+        )
     }
 
     pub fn substitute(&mut self, graph: &mut Graph, pairs: impl IntoIterator<Item = (Id, Id)>) {
@@ -195,7 +206,8 @@ impl Nest {
             };
             size.is_some() && !self.expressions().any(|id| is_either(&id)) && nodes.iter().all(agrees)
         };
-        let pairs = [&self.loops[..], self.reduced()].into_iter().flat_map(|loops| loops.iter().copied().tuple_windows());
+        let pairs =
+            [&self.loops[..], self.reduced()].into_iter().flat_map(|loops| loops.iter().copied().tuple_windows());
         let Some((outer, inner)) = pairs.into_iter().find(mergeable) else { return false };
         let [merged] = self.fresh_loops(graph, [graph.trips(outer) * graph.trips(inner)]);
         let zero = graph.index(0);

@@ -32,7 +32,10 @@ pub enum Definition {
     /// The parts of an element, in terms of `Graph::loops(0, shape)`.
     Map(Ids),
     /// The accumulators from this one on, of one of the program's reductions.
-    Reduced { reduction: usize, accumulator: u32 },
+    Reduced {
+        reduction: usize,
+        accumulator: u32,
+    },
     Insert(Box<Insert>),
     /// Any values.
     Empty,
@@ -99,11 +102,21 @@ pub enum Step {
     /// The place of a tensor's definition. Fusion turns it into a launch, or drops it.
     Define(TensorId),
     /// Computes a value here, while the memory that it reads is intact.
-    Read { variable: Id, value: Id },
+    Read {
+        variable: Id,
+        value: Id,
+    },
     /// Hands tensors to the runtime, which does what the site says.
-    Call { site: usize, inputs: Vec<View>, outputs: Vec<View> },
+    Call {
+        site: usize,
+        inputs: Vec<View>,
+        outputs: Vec<View>,
+    },
     /// Calls the site, which is a failure, unless the condition holds.
-    Assert { condition: Id, site: usize },
+    Assert {
+        condition: Id,
+        site: usize,
+    },
     Launch(Box<Launch>),
     Loop(Box<Loop>),
     Branch(Box<Branch>),
@@ -211,7 +224,8 @@ impl<'c> Program<'c> {
 
     /// The tensors that these expressions load.
     pub fn loaded(&self, roots: impl IntoIterator<Item = Id>) -> Vec<TensorId> {
-        let tensor = |load: Id| if let Kind::Load(Buffer::Tensor(tensor)) = self.graph[load].kind { Some(tensor) } else { None };
+        let tensor =
+            |load: Id| if let Kind::Load(Buffer::Tensor(tensor)) = self.graph[load].kind { Some(tensor) } else { None };
         self.graph.loads(roots).into_iter().filter_map(tensor).unique().collect()
     }
 
@@ -228,10 +242,13 @@ impl<'c> Program<'c> {
                 read.extend(launch.base.as_ref().map(|base| base.view.tensor));
                 (read, written)
             }
-            Step::Loop(looped) => ([ids(&looped.init.tensors), ids(&looped.body.yielded.tensors)].concat(), ids(&looped.state.tensors)),
-            Step::Branch(branch) => {
-                (branch.blocks.iter().flat_map(|block| ids(&block.yielded.tensors)).collect(), ids(&branch.results.tensors))
+            Step::Loop(looped) => {
+                ([ids(&looped.init.tensors), ids(&looped.body.yielded.tensors)].concat(), ids(&looped.state.tensors))
             }
+            Step::Branch(branch) => (
+                branch.blocks.iter().flat_map(|block| ids(&block.yielded.tensors)).collect(),
+                ids(&branch.results.tensors),
+            ),
             Step::Allocate(tensor) => (vec![], vec![*tensor]),
             Step::Swap(a, b) => (vec![*a, *b], vec![]),
             Step::Define(_) | Step::Assert { .. } => (vec![], vec![]),
@@ -288,7 +305,8 @@ impl<'c> Program<'c> {
     /// The body of a map at these indices.
     pub fn instantiate(&mut self, tensor: TensorId, body: &[Id], indices: &[Id]) -> Ids {
         let loops = self.graph.loops(0, &self.tensors[tensor as usize].shape);
-        let pairs: Vec<_> = loops.into_iter().zip(indices.iter().copied()).filter(|pair| self.graph.is_loop(pair.0)).collect();
+        let pairs: Vec<_> =
+            loops.into_iter().zip(indices.iter().copied()).filter(|pair| self.graph.is_loop(pair.0)).collect();
         self.graph.substitute(body, pairs)
     }
 }

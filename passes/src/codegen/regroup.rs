@@ -23,7 +23,9 @@ pub fn regroup(graph: &mut Graph, fold: &mut Fold) -> Option<Merge> {
         let mut accumulator = |(at, &next)| graph.node(Kind::Accumulator((first + at) as u32), graph.ty(next), &[]);
         fold.next.iter().enumerate().map(&mut accumulator).collect::<Ids>()
     });
-    let Some(ops) = fold.next.iter().zip(&sides[0]).map(|(&next, &own)| combiner(graph, next, own)).collect::<Option<Vec<_>>>() else {
+    let Some(ops) =
+        fold.next.iter().zip(&sides[0]).map(|(&next, &own)| combiner(graph, next, own)).collect::<Option<Vec<_>>>()
+    else {
         return first_extreme(graph, fold, sides);
     };
     let (mut neutral, mut merged) = (Ids::new(), Ids::new());
@@ -33,12 +35,17 @@ pub fn regroup(graph: &mut Graph, fold: &mut Fold) -> Option<Merge> {
             fold.next[at] = graph.fma(graph[term].operands[0], graph[term].operands[1], own);
         }
         // The two parts of a sum of complex products.
-        if let (2, Binary::Add, true, &Kind::Binary(inner @ (Binary::Add | Binary::Sub))) = (count, op, ty.is_float(), &graph[term].kind)
+        if let (2, Binary::Add, true, &Kind::Binary(inner @ (Binary::Add | Binary::Sub))) =
+            (count, op, ty.is_float(), &graph[term].kind)
             && let [left, right] = graph[term].operands[..]
             && [left, right].iter().all(|&product| graph[product].kind == Kind::Binary(Binary::Mul))
         {
-            let [a, b, c, d] = [(left, 0), (left, 1), (right, 0), (right, 1)].map(|(product, at)| graph[product].operands[at]);
-            let (half, c) = (graph.fma(a, b, own), if inner == Binary::Sub { graph.node(Kind::Unary(Unary::Neg), ty, &[c]) } else { c });
+            let [a, b, c, d] =
+                [(left, 0), (left, 1), (right, 0), (right, 1)].map(|(product, at)| graph[product].operands[at]);
+            let (half, c) = (
+                graph.fma(a, b, own),
+                if inner == Binary::Sub { graph.node(Kind::Unary(Unary::Neg), ty, &[c]) } else { c },
+            );
             fold.next[at] = graph.fma(c, d, half);
         }
         neutral.push(identity(graph, op, ty));
@@ -50,7 +57,10 @@ pub fn regroup(graph: &mut Graph, fold: &mut Fold) -> Option<Merge> {
 /// The op and `x` of `op(accumulator, x)`, for an op that is associative and commutative.
 fn combiner(graph: &Graph, next: Id, accumulator: Id) -> Option<(Binary, Id)> {
     use Binary::{Add, And, Max, Min, Mul, Or, UnsignedMax, UnsignedMin, Xor};
-    let Kind::Binary(op @ (Add | Mul | Min | Max | UnsignedMin | UnsignedMax | And | Or | Xor)) = graph[next].kind else { return None };
+    let Kind::Binary(op @ (Add | Mul | Min | Max | UnsignedMin | UnsignedMax | And | Or | Xor)) = graph[next].kind
+    else {
+        return None;
+    };
     let term = *graph[next].operands.iter().filter(|&&operand| operand != accumulator).exactly_one().ok()?;
     (graph.depends(term) & depends::ACCUMULATOR == 0 && graph.ty(term).bits() <= 64).then_some((op, term))
 }
@@ -83,19 +93,36 @@ fn first_extreme(graph: &mut Graph, fold: &Fold, sides: [Ids; 2]) -> Option<Merg
     };
     let (value, position) = (offered(0)?, offered(1)?);
     let leaves = [sides[0][0], sides[0][1], value, position];
-    let counts_up = position == index || matches!(graph[position].kind, Kind::Cast(_)) && graph[position].operands[0] == index;
-    let only_compares = graph.reachable(fold.next.clone(), |id| !leaves.contains(&id)).into_iter().all(|id| match graph[id].kind {
-        Kind::Compare(_) => graph[id].operands.iter().all(|operand| leaves.iter().step_by(2).contains(operand)) || graph[id].operands.iter().all(|operand| leaves[1..].iter().step_by(2).contains(operand)),
-        Kind::Select => true,
-        _ => graph.ty(id) == Ty::BOOL && matches!(graph[id].kind, Kind::Binary(_) | Kind::Constant(_)),
-    });
+    let counts_up =
+        position == index || matches!(graph[position].kind, Kind::Cast(_)) && graph[position].operands[0] == index;
+    let only_compares =
+        graph.reachable(fold.next.clone(), |id| !leaves.contains(&id)).into_iter().all(|id| match graph[id].kind {
+            Kind::Compare(_) => {
+                graph[id].operands.iter().all(|operand| leaves.iter().step_by(2).contains(operand))
+                    || graph[id].operands.iter().all(|operand| leaves[1..].iter().step_by(2).contains(operand))
+            }
+            Kind::Select => true,
+            _ => graph.ty(id) == Ty::BOOL && matches!(graph[id].kind, Kind::Binary(_) | Kind::Constant(_)),
+        });
     let (ty, position_ty) = (graph.ty(value), graph.ty(position));
-    let starts_first = graph.as_int(first) == Some(0) && graph.depends(fold.init[0]) == 0 && matches!(graph[fold.init[0]].kind, Kind::Constant(_));
-    if !(counts_up && graph.range(position).0 == 0 && only_compares && starts_first && ty.bits() >= 8 && value != position) {
+    let starts_first = graph.as_int(first) == Some(0)
+        && graph.depends(fold.init[0]) == 0
+        && matches!(graph[fold.init[0]].kind, Kind::Constant(_));
+    if !(counts_up
+        && graph.range(position).0 == 0
+        && only_compares
+        && starts_first
+        && ty.bits() >= 8
+        && value != position)
+    {
         return None;
     }
 
-    let samples = if ty.is_float() { [1.0, 2.0, f64::NAN].map(|x| graph.float(ty, x)) } else { [1, 2, -1].map(|x| graph.int(ty, x)) };
+    let samples = if ty.is_float() {
+        [1.0, 2.0, f64::NAN].map(|x| graph.float(ty, x))
+    } else {
+        [1, 2, -1].map(|x| graph.int(ty, x))
+    };
     let positions = [0, 1].map(|at| graph.int(position_ty, at));
     let mut ranks_by = |ranks: &[u8; 3]| {
         iproduct!(0..3, 0..3, 0..2).all(|(a, b, later)| {

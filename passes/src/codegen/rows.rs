@@ -17,7 +17,9 @@ fn gcd(a: i64, b: i64) -> i64 {
 
 pub fn group(program: &mut Program<'_>, machine: &Machine) {
     let mut readers = vec![0; program.tensors.len()];
-    visit(&program.body.steps, &mut |step| program.touched(step).0.into_iter().for_each(|tensor| readers[tensor as usize] += 1));
+    visit(&program.body.steps, &mut |step| {
+        program.touched(step).0.into_iter().for_each(|tensor| readers[tensor as usize] += 1)
+    });
     program.body.yielded.tensors.iter().for_each(|view| readers[view.tensor as usize] += 1);
     let mut steps = std::mem::take(&mut program.body.steps);
     Grouper { program, machine, readers }.block(&mut steps);
@@ -64,7 +66,8 @@ impl Grouper<'_, '_> {
 
     fn keeps_to_row(&self, row: Id, tensor: TensorId, offset: Id) -> Option<()> {
         let graph = &self.program.graph;
-        let size = self.program.static_count(&self.program[tensor].shape)? * parts(self.program[tensor].element).1 as i64;
+        let size =
+            self.program.static_count(&self.program[tensor].shape)? * parts(self.program[tensor].element).1 as i64;
         let (stride, (low, high)) = (graph.stride(offset, row)?, graph.range(offset));
         // The row's term spans all but one stride of the tensor, which leaves the other terms just that.
         (stride.checked_mul(graph.trips(row)) == Some(size) && low >= 0 && high < size).then_some(())
@@ -76,7 +79,8 @@ impl Grouper<'_, '_> {
         let is_static = |nest: &Nest| nest.loops.iter().all(|&index| graph.as_int(graph.extent(index)).is_some());
         let extent = |nest: &Nest| nest.divided().first().filter(|_| is_static(nest)).map(|&first| graph.trips(first));
         let count = nests().try_fold(0, |count, nest| Some(gcd(count, extent(nest)?)))?;
-        let is_update = |nest: &Nest| nest.written().any(|tensor| matches!(program[tensor].definition, Definition::Insert(_)));
+        let is_update =
+            |nest: &Nest| nest.written().any(|tensor| matches!(program[tensor].definition, Definition::Insert(_)));
         if group.nests.len() >= MAX_NESTS || nests().any(is_update) {
             return None;
         }
@@ -104,8 +108,12 @@ impl Grouper<'_, '_> {
         if shared < self.machine.l1 || !is_balanced || block * widest > self.machine.l2 {
             return None;
         }
-        let reads = |nest: &Nest, tensor| program.loaded(nest.expressions()).contains(&tensor) && !nest.written().any(|own| own == tensor);
-        let is_local = |&tensor: &TensorId| before[&tensor] && nests().filter(|nest| reads(nest, tensor)).count() == self.readers[tensor as usize];
+        let reads = |nest: &Nest, tensor| {
+            program.loaded(nest.expressions()).contains(&tensor) && !nest.written().any(|own| own == tensor)
+        };
+        let is_local = |&tensor: &TensorId| {
+            before[&tensor] && nests().filter(|nest| reads(nest, tensor)).count() == self.readers[tensor as usize]
+        };
         Some(Rows { count, block, local: written.into_iter().unique().filter(is_local).collect() })
     }
 }

@@ -47,7 +47,13 @@ pub fn schedule(graph: &Graph, machine: &Machine, nest: &mut Nest) {
     let rank = |index: Id| {
         let is_reused = |&packed: &Id| graph.depends(packed) & graph.depends(index) == 0;
         match tile.packed.first() {
-            _ if index == vector => if tile.packed.is_empty() { 4 } else { 1 },
+            _ if index == vector => {
+                if tile.packed.is_empty() {
+                    4
+                } else {
+                    1
+                }
+            }
             _ if tile.unrolled.is_some_and(|unrolled| unrolled.0 == index) => 3,
             Some(packed) if is_reused(packed) => 2,
             _ => 0,
@@ -68,7 +74,8 @@ pub fn cycles(graph: &Graph, nest: &Nest) -> f64 {
 
 /// Whether a load walks across memory with the vector loop, but along it with `along`.
 pub fn is_transposed(graph: &Graph, offset: Id, vector: Id, along: Id) -> bool {
-    graph.stride(offset, vector).is_some_and(|stride| stride.abs() > SHUFFLED_STRIDE) && graph.stride(offset, along) == Some(1)
+    graph.stride(offset, vector).is_some_and(|stride| stride.abs() > SHUFFLED_STRIDE)
+        && graph.stride(offset, along) == Some(1)
 }
 
 impl<'a> Scheduler<'a> {
@@ -76,7 +83,9 @@ impl<'a> Scheduler<'a> {
         let mut accesses = vec![];
         for inner in [false, true] {
             let access = |offset, value, is_store| Access { offset, bytes: graph.ty(value).bytes(), inner, is_store };
-            accesses.extend(graph.loads(nest.level(inner)).into_iter().map(|load| access(graph[load].operands[0], load, false)));
+            accesses.extend(
+                graph.loads(nest.level(inner)).into_iter().map(|load| access(graph[load].operands[0], load, false)),
+            );
             accesses.extend(nest.stores_at(inner).map(|store| access(store.offset, store.value, true)));
         }
         // Indices and masks aside, the widest value sets the number of lanes.
@@ -126,14 +135,19 @@ impl<'a> Scheduler<'a> {
         let steps = iterations(self.graph, self.nest.reduced().iter().copied());
         let level = |inner: bool, vector: Option<Id>| {
             let accesses = self.accesses.iter().filter(|access| access.inner == inner);
-            let memory: f64 = accesses.map(|access| vector.map_or(1.0, |vector| self.access_cost(access, vector))).sum();
+            let memory: f64 =
+                accesses.map(|access| vector.map_or(1.0, |vector| self.access_cost(access, vector))).sum();
             let trips = vector.map_or(1, |vector| self.graph.trips(vector));
-            (memory + f64::from(self.costs[usize::from(inner)])) * (trips as f64 / self.lanes as f64).ceil() / trips as f64
+            (memory + f64::from(self.costs[usize::from(inner)])) * (trips as f64 / self.lanes as f64).ceil()
+                / trips as f64
         };
         match vector {
             Some(index) if self.nest.loops.contains(&index) => {
-                let shares = self.inner_loads().any(|load| self.varies(load.offset, index) && self.reuse(load.offset).next().is_some());
-                level(false, vector) + steps * level(true, vector) * if shares && self.costs[1] <= LIGHT { 0.5 } else { 1.0 }
+                let shares = self
+                    .inner_loads()
+                    .any(|load| self.varies(load.offset, index) && self.reuse(load.offset).next().is_some());
+                level(false, vector)
+                    + steps * level(true, vector) * if shares && self.costs[1] <= LIGHT { 0.5 } else { 1.0 }
             }
             Some(_) => level(false, None) + steps * level(true, vector) + 8.0,
             None => level(false, None) + steps * level(true, None),
@@ -144,7 +158,8 @@ impl<'a> Scheduler<'a> {
         let (graph, nest) = (self.graph, self.nest);
         let regroups = nest.merge.is_some();
         let parallel = nest.loops.iter().filter(|&&index| Some(index) != nest.serial);
-        let candidates = parallel.chain(nest.reduced().iter().filter(|_| regroups)).rev().copied().map(Some).chain([None]);
+        let candidates =
+            parallel.chain(nest.reduced().iter().filter(|_| regroups)).rev().copied().map(Some).chain([None]);
         let best = candidates.map(|index| (index, self.cost(index))).min_by(|a, b| a.1.total_cmp(&b.1));
         let Some((Some(vector), _)) = best else { return Tile::default() };
         let plain = Tile { vector: Some((vector, self.lanes, 1)), ..Tile::default() };
@@ -155,9 +170,16 @@ impl<'a> Scheduler<'a> {
             let count = (graph.trips(vector) / self.lanes).clamp(1, if self.costs[1] <= LIGHT { 4 } else { 1 });
             Tile { vector: Some((vector, self.lanes, count)), ..plain }
         } else if nest.fold.is_none() {
-            let crosses = |&along: &Id| self.accesses.iter().any(|access| !access.is_store && is_transposed(graph, access.offset, vector, along));
+            let crosses = |&along: &Id| {
+                self.accesses
+                    .iter()
+                    .any(|access| !access.is_store && is_transposed(graph, access.offset, vector, along))
+            };
             let along = nest.loops.iter().copied().filter(|&along| graph.trips(along) >= self.lanes).find(crosses);
-            Tile { unrolled: along.filter(|_| self.costs[0] <= LIGHT && self.lanes <= 16).map(|along| (along, self.lanes)), ..plain }
+            Tile {
+                unrolled: along.filter(|_| self.costs[0] <= LIGHT && self.lanes <= 16).map(|along| (along, self.lanes)),
+                ..plain
+            }
         } else if self.costs[1] <= LIGHT {
             self.register_tile(vector)
         } else {
@@ -169,8 +191,12 @@ impl<'a> Scheduler<'a> {
     fn register_tile(&self, vector: Id) -> Tile {
         let graph = self.graph;
         let accumulators = self.nest.fold.as_ref().map_or(1, |fold| fold.next.len()) as i64;
-        let shared = self.inner_loads().filter(|load| self.varies(load.offset, vector)).flat_map(|load| self.reuse(load.offset));
-        let shared: Vec<_> = shared.unique().sorted_by_key(|index| std::cmp::Reverse(self.nest.loops.iter().position(|own| own == index))).collect();
+        let shared =
+            self.inner_loads().filter(|load| self.varies(load.offset, vector)).flat_map(|load| self.reuse(load.offset));
+        let shared: Vec<_> = shared
+            .unique()
+            .sorted_by_key(|index| std::cmp::Reverse(self.nest.loops.iter().position(|own| own == index)))
+            .collect();
         let vectors = (graph.trips(vector) + self.lanes - 1) / self.lanes;
         let steps = iterations(graph, self.nest.reduced().iter().copied());
         let mut best = (f64::MAX, None, 1, 1);
@@ -187,11 +213,19 @@ impl<'a> Scheduler<'a> {
                 });
                 let (loads, ops) = (loads.sum::<i64>() as f64, f64::from(self.costs[1]) * (rows * columns) as f64);
                 // The vectors come from the second cache, unless the reduction is short.
-                let streamed = if steps * (columns * self.machine.vector_bytes) as f64 > self.machine.l1 as f64 / 2.0 { columns } else { 0 };
+                let streamed = if steps * (columns * self.machine.vector_bytes) as f64 > self.machine.l1 as f64 / 2.0 {
+                    columns
+                } else {
+                    0
+                };
                 (ops / 2.0).max(loads / 2.0).max(LATENCY) + 0.1 * loads + 0.4 * streamed as f64 + 0.25
             };
-            let pieces = |total: i64, size: i64| [(size, total / size), (total % size, 1)].into_iter().filter(|piece| piece.0 > 0);
-            let total: f64 = iproduct!(pieces(height, rows), pieces(vectors, columns)).map(|(r, c)| cycles(r.0, c.0) * (r.1 * c.1) as f64).sum();
+            let pieces = |total: i64, size: i64| {
+                [(size, total / size), (total % size, 1)].into_iter().filter(|piece| piece.0 > 0)
+            };
+            let total: f64 = iproduct!(pieces(height, rows), pieces(vectors, columns))
+                .map(|(r, c)| cycles(r.0, c.0) * (r.1 * c.1) as f64)
+                .sum();
             // Each shape of edge is another copy of the code.
             let copies = pieces(height, rows).count() * pieces(vectors, columns).count();
             let score = total / height as f64 * (1.0 + 0.01 * copies as f64);
@@ -200,7 +234,11 @@ impl<'a> Scheduler<'a> {
             }
         }
         let (_, along, rows, columns) = best;
-        let tile = Tile { vector: Some((vector, self.lanes, columns)), unrolled: along.filter(|_| rows > 1).map(|along| (along, rows)), packed: Ids::new() };
+        let tile = Tile {
+            vector: Some((vector, self.lanes, columns)),
+            unrolled: along.filter(|_| rows > 1).map(|along| (along, rows)),
+            packed: Ids::new(),
+        };
         Tile { packed: self.packed(&tile, vector), ..tile }
     }
 
@@ -211,17 +249,25 @@ impl<'a> Scheduler<'a> {
         let Some(along) = tile.unrolled.map(|unrolled| unrolled.0) else { return Ids::new() };
         let is_shared = |id: Id| graph.depends(id) & depends::ACCUMULATOR == 0 && !self.varies(id, along);
         let users = graph.reachable(nest.level(true), |id| !is_shared(id));
-        let mut packed: Ids = users.into_iter().flat_map(|id| graph[id].operands.clone()).filter(|&id| is_shared(id)).unique().collect();
-        packed.retain(|id| self.varies(*id, vector) && graph.depends(*id) & depends::MEMORY != 0 && graph.ty(*id) == graph.ty(*id).stored());
+        let mut packed: Ids =
+            users.into_iter().flat_map(|id| graph[id].operands.clone()).filter(|&id| is_shared(id)).unique().collect();
+        packed.retain(|id| {
+            self.varies(*id, vector)
+                && graph.depends(*id) & depends::MEMORY != 0
+                && graph.ty(*id) == graph.ty(*id).stored()
+        });
         let is_static = nest.reduced().iter().all(|&index| graph.as_int(graph.extent(index)).is_some());
         let is_short = iterations(graph, nest.reduced().iter().copied()) <= UNROLLED_STEPS;
         if nest.serial.is_some() || is_short || !is_static || !packed.iter().map(|&id| graph.depends(id)).all_equal() {
             return Ids::new();
         }
         let Some(&first) = packed.first() else { return packed };
-        let column = iterations(graph, nest.reduced().iter().copied()) * packed.iter().map(|&id| graph.ty(id).bytes() as f64).sum::<f64>();
+        let column = iterations(graph, nest.reduced().iter().copied())
+            * packed.iter().map(|&id| graph.ty(id).bytes() as f64).sum::<f64>();
         let uses = iterations(graph, self.reuse(first)) / tile.step(along) as f64;
-        let is_plain = |&id: &Id| matches!(graph[id].kind, Kind::Load(_)) && graph.stride(graph[id].operands[0], vector) == Some(1);
+        let is_plain = |&id: &Id| {
+            matches!(graph[id].kind, Kind::Load(_)) && graph.stride(graph[id].operands[0], vector) == Some(1)
+        };
         let fits = column * graph.trips(vector) as f64 <= self.machine.l1 as f64;
         let pays = if packed.iter().all(is_plain) { !fits && uses > 2.5 } else { uses > 1.0 };
         if pays && column * tile.step(vector) as f64 <= 8.0 * self.machine.l2 as f64 { packed } else { Ids::new() }

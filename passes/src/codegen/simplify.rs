@@ -94,7 +94,9 @@ impl Graph {
                 Compare::UnsignedLe => x <= y,
             }),
             // Small integers are exact in f64, so that they are rounded only once.
-            Kind::Cast(Cast::Signed) if node.ty.is_float() => return Some(self.float(node.ty, i32::try_from(a).ok()?.into())),
+            Kind::Cast(Cast::Signed) if node.ty.is_float() => {
+                return Some(self.float(node.ty, i32::try_from(a).ok()?.into()));
+            }
             Kind::Cast(Cast::Unsigned) if node.ty.is_float() => return None,
             Kind::Cast(Cast::Signed) => a,
             Kind::Cast(_) => x as i64,
@@ -138,7 +140,9 @@ impl Graph {
             Kind::Cast(cast) => self.merge_casts(cast, a, node.ty),
             Kind::Binary(op) if node.ty.is_float() => self.float_identity(op, a, b),
             Kind::Binary(op) => self.integer_identity(op, a, b),
-            Kind::Compare(op) if !self.ty(a).is_float() => self.decide(op, a, b).map(|holds| self.int(Ty::BOOL, holds.into())),
+            Kind::Compare(op) if !self.ty(a).is_float() => {
+                self.decide(op, a, b).map(|holds| self.int(Ty::BOOL, holds.into()))
+            }
             _ => None,
         }
     }
@@ -149,9 +153,12 @@ impl Graph {
         if (outer, inner) == (Cast::Bits, Cast::Bits) {
             return Some(self.cast(Cast::Bits, source, to));
         }
-        let (Ty::Int(from @ ..=64), Ty::Int(middle), Ty::Int(last)) = (self.ty(source), self.ty(a), to) else { return None };
+        let (Ty::Int(from @ ..=64), Ty::Int(middle), Ty::Int(last)) = (self.ty(source), self.ty(a), to) else {
+            return None;
+        };
         let (low, high) = self.range(source);
-        let survives = high <= full_range(self.ty(a)).1 && low >= if outer == Cast::Signed { full_range(self.ty(a)).0 } else { 0 };
+        let survives =
+            high <= full_range(self.ty(a)).1 && low >= if outer == Cast::Signed { full_range(self.ty(a)).0 } else { 0 };
         if last <= middle {
             Some(self.cast(inner, source, to))
         } else {
@@ -182,18 +189,23 @@ impl Graph {
 
     fn integer_identity(&mut self, op: Binary, a: Id, b: Id) -> Option<Id> {
         let (ty, constant, (left, right)) = (self.ty(a), self.as_int(b), (self.range(a), self.range(b)));
-        let is_index = |id| ty == Ty::I64 && matches!(self[id].kind, Kind::Linear(..) | Kind::Loop(..) | Kind::Quotient(_));
+        let is_index =
+            |id| ty == Ty::I64 && matches!(self[id].kind, Kind::Linear(..) | Kind::Loop(..) | Kind::Quotient(_));
         let (indices, natural) = (is_index(a) || is_index(b), left.0 >= 0 && right.0 >= 0);
         match (op, constant) {
             (Binary::Add, _) if indices => Some(self.linear([(a, 1), (b, 1)], 0)),
             (Binary::Sub, _) if indices => Some(self.linear([(a, 1), (b, -1)], 0)),
             (Binary::Mul, Some(factor)) if indices => Some(self.linear([(a, factor)], 0)),
-            (Binary::Div | Binary::UnsignedDiv, Some(divisor @ 1..)) if indices && natural => Some(self.quotient(a, divisor)),
+            (Binary::Div | Binary::UnsignedDiv, Some(divisor @ 1..)) if indices && natural => {
+                Some(self.quotient(a, divisor))
+            }
             (Binary::Rem | Binary::UnsignedRem, Some(divisor @ 1..)) if indices && natural => {
                 let quotient = self.quotient(a, divisor);
                 Some(self.linear([(a, 1), (quotient, -divisor)], 0))
             }
-            (Binary::UnsignedShiftRight, Some(shift @ 0..64)) if natural && left.1 >> shift == 0 => Some(self.int(ty, 0)),
+            (Binary::UnsignedShiftRight, Some(shift @ 0..64)) if natural && left.1 >> shift == 0 => {
+                Some(self.int(ty, 0))
+            }
             (Binary::Add | Binary::Sub | Binary::Or | Binary::Xor, Some(0)) | (Binary::And, Some(-1)) => Some(a),
             (Binary::Mul | Binary::Div, Some(1)) => Some(a),
             (Binary::Mul | Binary::And, Some(0)) | (Binary::Or, Some(-1)) => Some(b),

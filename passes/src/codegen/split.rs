@@ -25,7 +25,8 @@ struct Shape {
 
 fn shape(graph: &Graph, nest: &Nest) -> Option<Shape> {
     let (&outermost, vector) = (nest.reduced().first()?, nest.tile.vector?.0);
-    let (points, steps) = (iterations(graph, nest.loops.iter().copied()), iterations(graph, nest.reduced().iter().copied()));
+    let (points, steps) =
+        (iterations(graph, nest.loops.iter().copied()), iterations(graph, nest.reduced().iter().copied()));
     let is_static = nest.all_loops().all(|index| graph.as_int(graph.extent(index)).is_some());
     let extent = graph.trips(outermost);
     if !is_static || points * steps < LARGE {
@@ -49,7 +50,10 @@ pub fn schedule_and_split(program: &mut Program<'_>, machine: &Machine, nest: &m
     schedule(&program.graph, machine, nest);
     let Some((merge, shape)) = original.merge.as_ref().zip(shape(&program.graph, nest)) else { return vec![] };
     let (fold, outermost) = (original.fold.clone().expect("it has a merge"), nest.reduced()[0]);
-    let Some(elements) = fold.next.iter().map(|&next| element_of(program.graph.ty(next))).collect::<Option<Vec<_>>>() else { return vec![] };
+    let Some(elements) = fold.next.iter().map(|&next| element_of(program.graph.ty(next))).collect::<Option<Vec<_>>>()
+    else {
+        return vec![];
+    };
 
     let graph = &mut program.graph;
     let covered = shape.parts * shape.rounds * shape.length;
@@ -59,12 +63,19 @@ pub fn schedule_and_split(program: &mut Program<'_>, machine: &Machine, nest: &m
     let position = graph.flatten(&original.loops, &sizes);
     let points = iterations(graph, original.loops.iter().copied()) as i64;
     sizes.insert(0, graph.index(slots));
-    let buffers: Vec<_> = elements.into_iter().map(|element| Buffer::Tensor(program.temporary(like, element, sizes.clone()).tensor)).collect();
+    let buffers: Vec<_> = elements
+        .into_iter()
+        .map(|element| Buffer::Tensor(program.temporary(like, element, sizes.clone()).tensor))
+        .collect();
 
     let graph = &mut program.graph;
-    let [part, round, step, rest, slot] = original.fresh_loops(graph, [shape.parts, shape.rounds, shape.length, remainder, slots]);
+    let [part, round, step, rest, slot] =
+        original.fresh_loops(graph, [shape.parts, shape.rounds, shape.length, remainder, slots]);
     let partials = Partials { original: &original, neutral: &merge.neutral, buffers, position, points };
-    let index = graph.linear([(part, shape.rounds * shape.length), (round, shape.length * i64::from(shape.rounds > 1)), (step, 1)], 0);
+    let index = graph.linear(
+        [(part, shape.rounds * shape.length), (round, shape.length * i64::from(shape.rounds > 1)), (step, 1)],
+        0,
+    );
     let mut main = partials.nest(graph, (outermost, step, index), part, (shape.rounds > 1).then_some(round));
     main.loops.insert(0, part);
     let mut before = vec![main];
@@ -103,7 +114,8 @@ impl Partials<'_> {
     /// The nest that reduces into a slot, with the loop `new` in the place of `old`, whose index is now `index`. After
     /// the first `round`, it goes on from what the slot holds.
     fn nest(&self, graph: &mut Graph, (old, new, index): (Id, Id, Id), slot: Id, round: Option<Id>) -> Nest {
-        let mut nest = Nest { stores: self.original.stores_at(true).cloned().collect(), serial: round, ..self.original.clone() };
+        let mut nest =
+            Nest { stores: self.original.stores_at(true).cloned().collect(), serial: round, ..self.original.clone() };
         nest.substitute(graph, [(old, index)]);
         nest.replace_loops(&[old], &[new]);
         nest.loops.insert_many(0, round);

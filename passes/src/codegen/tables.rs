@@ -20,7 +20,8 @@ pub fn table_loops(graph: &Graph, nest: &Nest, offset: Id) -> Option<Ids> {
     let (reads, entries) = (iterations(graph, nest.all_loops()), iterations(graph, loops.iter().copied()));
     let is_plain = graph.depends(offset) & !depends::LOOPS == 0 && nest.serial.is_none();
     let always_runs = nest.all_loops().all(|index| graph.as_int(graph.extent(index)).is_some());
-    (is_plain && always_runs && reads >= MIN_READS && entries * MIN_REUSE <= reads && entries <= MAX_ENTRIES).then_some(loops)
+    (is_plain && always_runs && reads >= MIN_READS && entries * MIN_REUSE <= reads && entries <= MAX_ENTRIES)
+        .then_some(loops)
 }
 
 /// Rewrites the strided loads of a scheduled nest, and gives the nests that fill their tables.
@@ -28,18 +29,23 @@ pub fn tabulate(program: &mut Program<'_>, nest: &mut Nest, like: TensorId) -> V
     let Some((vector, ..)) = nest.tile.vector else { return vec![] };
     let graph = &program.graph;
     let packed = graph.loads(nest.tile.packed.iter().copied());
-    let strided = graph.loads(nest.expressions()).into_iter().filter(|load| !packed.contains(load)).filter_map(|load| {
-        let offset = graph[load].operands[0];
-        let is_strided = match graph.stride(offset, vector) {
-            // A contraction's broadcast operand takes a cache line for each step, if it lies across the reduction.
-            Some(0) => nest.reduced().last().is_some_and(|&step| {
-                let is_far = graph.stride(offset, step).is_some_and(|stride| stride * graph.ty(load).bytes() >= FAR);
-                is_far && nest.tile.unrolled.is_some() && graph.trips(vector) as f64 >= 4.0 * MIN_REUSE && graph.trips(step) >= 64
-            }),
-            stride => stride != Some(1),
-        };
-        Some((table_loops(graph, nest, offset).filter(|_| is_strided)?, (load, element_of(graph.ty(load))?)))
-    });
+    let strided =
+        graph.loads(nest.expressions()).into_iter().filter(|load| !packed.contains(load)).filter_map(|load| {
+            let offset = graph[load].operands[0];
+            let is_strided = match graph.stride(offset, vector) {
+                // A contraction's broadcast operand takes a cache line for each step, if it lies across the reduction.
+                Some(0) => nest.reduced().last().is_some_and(|&step| {
+                    let is_far =
+                        graph.stride(offset, step).is_some_and(|stride| stride * graph.ty(load).bytes() >= FAR);
+                    is_far
+                        && nest.tile.unrolled.is_some()
+                        && graph.trips(vector) as f64 >= 4.0 * MIN_REUSE
+                        && graph.trips(step) >= 64
+                }),
+                stride => stride != Some(1),
+            };
+            Some((table_loops(graph, nest, offset).filter(|_| is_strided)?, (load, element_of(graph.ty(load))?)))
+        });
     let mut fillers = vec![];
     for (mut loops, loads) in strided.into_group_map().into_iter().sorted() {
         loops.sort_by_key(|&index| index == vector);

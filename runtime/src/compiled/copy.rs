@@ -46,7 +46,8 @@ fn around(hole: &Hole, shape: &[usize], bytes: Range<usize>, visit: &mut impl Fn
         return;
     }
     let stride = bytes.len() / shape[0];
-    let (start, end) = (bytes.start + hole.offsets[axis] * stride, bytes.start + (hole.offsets[axis] + hole.sizes[axis]) * stride);
+    let (start, end) =
+        (bytes.start + hole.offsets[axis] * stride, bytes.start + (hole.offsets[axis] + hole.sizes[axis]) * stride);
     visit(bytes.start..start);
     if hole.sizes[axis + 1..] != shape[1..] {
         (start..end).step_by(stride).for_each(|row| around(hole, &shape[1..], row..row + stride, visit));

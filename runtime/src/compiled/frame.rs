@@ -55,7 +55,13 @@ pub(super) fn locate(error: Error, site: &Site) -> Error {
 }
 
 /// Runs a program on inputs that fit it, with `memory` for the arena and the scratch of each thread.
-pub(super) fn run(program: &Program, inputs: &[TensorRef<'_>], memory: &mut [u8], threads: &Threads, host: &dyn Host) -> Result<Vec<Tensor>> {
+pub(super) fn run(
+    program: &Program,
+    inputs: &[TensorRef<'_>],
+    memory: &mut [u8],
+    threads: &Threads,
+    host: &dyn Host,
+) -> Result<Vec<Tensor>> {
     let plan = &program.plan;
     let mut buffers = Vec::with_capacity(inputs.len() + plan.outputs.len() + plan.constants.len());
     buffers.extend(inputs.iter().map(|input| input.bytes().as_ptr().cast_mut()));
@@ -65,7 +71,8 @@ pub(super) fn run(program: &Program, inputs: &[TensorRef<'_>], memory: &mut [u8]
         // SAFETY: the code writes all of each output, and on failure they are dropped unread.
         let allocate = |shape| unsafe { Tensor::uninitialized(TensorType::new(output.element, shape)) };
         let mut tensor = shape.map(allocate).transpose()?;
-        buffers.push(tensor.as_mut().map(Tensor::bytes_mut).transpose()?.map_or(std::ptr::null_mut(), <[u8]>::as_mut_ptr));
+        buffers
+            .push(tensor.as_mut().map(Tensor::bytes_mut).transpose()?.map_or(std::ptr::null_mut(), <[u8]>::as_mut_ptr));
         outputs.push(tensor);
     }
     buffers.extend(plan.constants.iter().map(|constant| constant.bytes().as_ptr().cast_mut()));

@@ -147,7 +147,8 @@ impl Program {
             let (given, element) = (input.element(), wanted.element);
             let same_bits = given.is_integer() && element.is_integer() && given.bits() == element.bits();
             let mut sizes = input.shape().iter().zip(&wanted.shape);
-            let fits = input.shape().len() == wanted.shape.len() && sizes.all(|(&size, wanted)| wanted.is_none_or(|n| n == size));
+            let fits = input.shape().len() == wanted.shape.len()
+                && sizes.all(|(&size, wanted)| wanted.is_none_or(|n| n == size));
             let sizes = wanted.shape.iter().map(|size| size.map_or("?x".into(), |size| format!("{size}x")));
             ensure!(
                 fits && (given == element || same_bits),

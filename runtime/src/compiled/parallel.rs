@@ -5,7 +5,8 @@ use super::frame::Frame;
 /// `fn(words, start, end, start, end, scratch)`
 type Kernel = unsafe extern "C" fn(*const usize, usize, usize, usize, usize, *mut u8);
 
-pub(super) type Dispatch = unsafe extern "C" fn(&Frame<'_>, Kernel, *const usize, usize, usize, usize, usize, usize, usize);
+pub(super) type Dispatch =
+    unsafe extern "C" fn(&Frame<'_>, Kernel, *const usize, usize, usize, usize, usize, usize, usize);
 
 /// The least work that is worth a task.
 const TASK_CYCLES: usize = 8192;
@@ -38,13 +39,15 @@ pub(super) unsafe extern "C" fn dispatch(
         return;
     }
     let threads = frame.threads.count();
-    let wanted = if threads == 1 { 1 } else { (cycles / TASK_CYCLES / threads * threads).clamp(1, threads * TASKS_PER_THREAD) };
+    let wanted =
+        if threads == 1 { 1 } else { (cycles / TASK_CYCLES / threads * threads).clamp(1, threads * TASKS_PER_THREAD) };
     let height = piece(first, first_granule, wanted);
     let rows = first.div_ceil(height);
     // The second loop is cut only if the first cannot keep the threads equally busy.
     let is_uneven = wanted > 1 && rows < 4 * threads && !first.is_multiple_of(height * threads);
     let width = piece(second, second_granule, second.div_ceil(block).max(if is_uneven { threads } else { 1 }));
-    let (words, scratch, stride) = (words.expose_provenance(), frame.scratch.expose_provenance(), frame.program.plan.scratch_bytes);
+    let (words, scratch, stride) =
+        (words.expose_provenance(), frame.scratch.expose_provenance(), frame.program.plan.scratch_bytes);
     let task = |task: usize, worker: usize| {
         let (top, left) = (task % rows * height, task / rows * width);
         let scratch = (scratch + worker * stride) as *mut u8;

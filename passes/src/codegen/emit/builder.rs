@@ -46,7 +46,13 @@ impl<'c> Builder<'c> {
         if lanes == 1 { scalar } else { Type::vector(lanes, scalar) }
     }
 
-    pub fn value(&self, name: &str, operands: &[Value<'c>], ty: Type<'c>, attributes: &[(&str, Attr<'c>)]) -> Value<'c> {
+    pub fn value(
+        &self,
+        name: &str,
+        operands: &[Value<'c>],
+        ty: Type<'c>,
+        attributes: &[(&str, Attr<'c>)],
+    ) -> Value<'c> {
         self.rewriter.value(name, operands, ty, attributes)
     }
 
@@ -58,7 +64,10 @@ impl<'c> Builder<'c> {
     fn func(&self, name: &str, parameters: &[Type<'c>], result: Option<Type<'c>>) -> Op<'c> {
         let result = result.map_or("void".into(), |ty| ty.to_string());
         let ty = Type::parse(self.context(), &format!("!llvm.func<{result} ({})>", parameters.iter().format(", ")));
-        let attributes = [("sym_name", Attr::string(self.context(), name)), ("function_type", Attr::of_type(ty.expect("a function type")))];
+        let attributes = [
+            ("sym_name", Attr::string(self.context(), name)),
+            ("function_type", Attr::of_type(ty.expect("a function type"))),
+        ];
         let end = InsertionPoint::End(self.module.region(0).block());
         self.rewriter.at(end, || self.rewriter.insert(self.rewriter.draft("llvm.func", &[], &[], &attributes, 1)))
     }
@@ -74,7 +83,13 @@ impl<'c> Builder<'c> {
     }
 
     /// Starts a function, and gives its parameters. One that is `cold` runs once in a call, and is not optimised.
-    pub fn define(&mut self, name: &str, parameters: &[Type<'c>], result: Option<Type<'c>>, cold: bool) -> Vec<Value<'c>> {
+    pub fn define(
+        &mut self,
+        name: &str,
+        parameters: &[Type<'c>],
+        result: Option<Type<'c>>,
+        cold: bool,
+    ) -> Vec<Value<'c>> {
         self.constants.get_mut().clear();
         let function = self.declare(name, parameters, result);
         for flag in ["no_unwind", "optimize_none", "no_inline"].into_iter().take(if cold { 3 } else { 1 }) {
@@ -115,8 +130,14 @@ impl<'c> Builder<'c> {
     pub fn branch(&self, condition: Value<'c>, to: [Block<'c>; 2], arguments: &[Value<'c>], is_rare: bool) {
         let [taken, other] = to.map(|block| &arguments[..block.argument_count()]);
         let sizes = Attr::i32_array(self.context(), &[1, taken.len() as i32, other.len() as i32]);
-        let attributes = [("operandSegmentSizes", sizes), ("branch_weights", Attr::i32_array(self.context(), &[1, 10_000]))];
-        self.rewriter.branch("llvm.cond_br", &[&[condition], taken, other].concat(), &to, &attributes[..1 + usize::from(is_rare)]);
+        let attributes =
+            [("operandSegmentSizes", sizes), ("branch_weights", Attr::i32_array(self.context(), &[1, 10_000]))];
+        self.rewriter.branch(
+            "llvm.cond_br",
+            &[&[condition], taken, other].concat(),
+            &to,
+            &attributes[..1 + usize::from(is_rare)],
+        );
     }
 
     pub fn finish(&self, results: &[Value<'c>]) {
@@ -130,7 +151,10 @@ impl<'c> Builder<'c> {
 
     pub fn constant(&self, ty: Ty, lanes: usize, bits: u64) -> Value<'c> {
         let (scalar, ty) = (Attr::from_bits(self.ty(ty, 1), bits), self.ty(ty, lanes));
-        self.constant_of(if lanes == 1 { scalar } else { Attr::splat(ty, scalar).expect("a vector of that scalar") }, ty)
+        self.constant_of(
+            if lanes == 1 { scalar } else { Attr::splat(ty, scalar).expect("a vector of that scalar") },
+            ty,
+        )
     }
 
     pub fn number(&self, value: i64) -> Value<'c> {
@@ -186,12 +210,19 @@ impl<'c> Builder<'c> {
 
     pub fn splat(&self, scalar: Value<'c>, lanes: usize) -> Value<'c> {
         let empty = self.poison(Type::vector(lanes, scalar.ty()));
-        self.shuffle(self.alike("llvm.insertelement", &[empty, scalar, self.number(0)]), empty, std::iter::repeat_n(0, lanes))
+        self.shuffle(
+            self.alike("llvm.insertelement", &[empty, scalar, self.number(0)]),
+            empty,
+            std::iter::repeat_n(0, lanes),
+        )
     }
 
     /// The address `count` values of type `ty` past `base`.
     pub fn advance(&self, base: Value<'c>, ty: Ty, count: Value<'c>) -> Value<'c> {
-        let attributes = [("rawConstantIndices", Attr::i32_array(self.context(), &[i32::MIN])), ("elem_type", Attr::of_type(self.ty(ty, 1)))];
+        let attributes = [
+            ("rawConstantIndices", Attr::i32_array(self.context(), &[i32::MIN])),
+            ("elem_type", Attr::of_type(self.ty(ty, 1))),
+        ];
         self.value("llvm.getelementptr", &[base, count], self.pointer, &attributes)
     }
 
@@ -219,7 +250,10 @@ impl<'c> Builder<'c> {
     }
 
     pub fn store_words(&self, words: Value<'c>, values: &[Value<'c>]) {
-        values.iter().enumerate().for_each(|(at, &value)| self.store(self.advance_by(words, Ty::I64, at as i64), value));
+        values
+            .iter()
+            .enumerate()
+            .for_each(|(at, &value)| self.store(self.advance_by(words, Ty::I64, at as i64), value));
     }
 
     /// Room for this many words on the stack.

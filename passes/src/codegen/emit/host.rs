@@ -52,7 +52,9 @@ pub fn emit<'c>(
     let frame = b.define(ENTRY, &[b.pointer], Some(b.ty(Ty::I32, 1)), !has_loop)[0];
     let pointers: Vec<_> = (0..=FrameWord::Parallel as usize).map(|at| b.load_word(frame, at, b.pointer)).collect();
     let cells = b.stack(layout.cells.len());
-    let start = |cell: &Option<i64>| cell.map_or(b.number(0), |offset| b.advance_by(pointers[FrameWord::Arena as usize], Ty::Int(8), offset));
+    let start = |cell: &Option<i64>| {
+        cell.map_or(b.number(0), |offset| b.advance_by(pointers[FrameWord::Arena as usize], Ty::Int(8), offset))
+    };
     b.store_words(cells, &layout.cells.iter().map(start).collect::<Vec<_>>());
 
     // The emitter extends the graph while the rest of the program is in use.
@@ -62,7 +64,8 @@ pub fn emit<'c>(
         e.bind(size, b.load_word(pointers[FrameWord::Sizes as usize], at, b.word));
     }
     let (words, failed) = ((b.stack(32), 32), b.block([]));
-    Host { e, program, layout, machine, functions, profile, frame, pointers, cells, words, failed, loops: 0 }.steps(&steps);
+    Host { e, program, layout, machine, functions, profile, frame, pointers, cells, words, failed, loops: 0 }
+        .steps(&steps);
     b.finish(&[b.constant(Ty::I32, 1, 0)]);
     b.enter(failed);
     b.finish(&[b.constant(Ty::I32, 1, 1)]);
@@ -98,8 +101,11 @@ impl<'c> Host<'_, 'c> {
                 Step::Branch(branch) => self.branch(branch),
                 Step::Allocate(tensor) => self.reserve(&self.program.view(*tensor)),
                 Step::Swap(first, second) => {
-                    let [(first, x), (second, y)] = [first, second].map(|&tensor| (self.cell(tensor), self.address(tensor)));
-                    first.into_iter().zip(second).for_each(|(first, second)| [(first, y), (second, x)].into_iter().for_each(|(cell, address)| b.store(cell, address)));
+                    let [(first, x), (second, y)] =
+                        [first, second].map(|&tensor| (self.cell(tensor), self.address(tensor)));
+                    first.into_iter().zip(second).for_each(|(first, second)| {
+                        [(first, y), (second, x)].into_iter().for_each(|(cell, address)| b.store(cell, address))
+                    });
                 }
             }
         }
@@ -140,9 +146,18 @@ impl<'c> Host<'_, 'c> {
 
     fn request(&mut self, site: usize, words: &[Value<'c>]) {
         let (b, words) = (self.e.b, self.pass(words));
-        let status = b.call(None, &[self.pointer(FrameWord::Request), self.frame, b.number(site as i64), words], Some(b.ty(Ty::I32, 1)));
+        let status = b.call(
+            None,
+            &[self.pointer(FrameWord::Request), self.frame, b.number(site as i64), words],
+            Some(b.ty(Ty::I32, 1)),
+        );
         let rest = b.block([]);
-        b.branch(b.compare(Compare::Ne, Ty::I32, 1, &[status.result(0), b.constant(Ty::I32, 1, 0)]), [self.failed, rest], &[], true);
+        b.branch(
+            b.compare(Compare::Ne, Ty::I32, 1, &[status.result(0), b.constant(Ty::I32, 1, 0)]),
+            [self.failed, rest],
+            &[],
+            true,
+        );
         b.enter(rest);
     }
 
@@ -152,7 +167,10 @@ impl<'c> Host<'_, 'c> {
 
     /// Gets memory for a tensor that is about to be written, if the arena does not hold it.
     fn reserve(&mut self, view: &View) {
-        let (Some(Place::Cell(_, None)), Some(cell)) = (self.layout.places.get(&view.tensor), self.cell(view.tensor)) else { return };
+        let (Some(Place::Cell(_, None)), Some(cell)) = (self.layout.places.get(&view.tensor), self.cell(view.tensor))
+        else {
+            return;
+        };
         let outputs = vec![(self.program[view.tensor].element, view.shape.len())];
         let site = self.program.site(Site { outputs, ..Site::new(Action::Reserve, self.location(view.tensor)) });
         let words = self.describe(view);
@@ -169,8 +187,19 @@ impl<'c> Host<'_, 'c> {
 
     /// Emits code that evaluates `roots` and touches `written`. Neither an address nor what it holds is good for later,
     /// so all that is kept is what does not depend on memory.
-    fn in_place<T>(&mut self, roots: Vec<Id>, written: impl Iterator<Item = TensorId>, emit: impl FnOnce(&mut Emitter<'_, 'c>) -> T) -> T {
-        let loaded: Vec<_> = self.e.graph.loads(roots.iter().copied()).into_iter().filter_map(|load| self.e.graph.buffer(load)).collect();
+    fn in_place<T>(
+        &mut self,
+        roots: Vec<Id>,
+        written: impl Iterator<Item = TensorId>,
+        emit: impl FnOnce(&mut Emitter<'_, 'c>) -> T,
+    ) -> T {
+        let loaded: Vec<_> = self
+            .e
+            .graph
+            .loads(roots.iter().copied())
+            .into_iter()
+            .filter_map(|load| self.e.graph.buffer(load))
+            .collect();
         for buffer in loaded.into_iter().chain(written.map(Buffer::Tensor)).unique() {
             if let Buffer::Tensor(tensor) = buffer {
                 self.e.buffers.insert(buffer, self.address(tensor));
@@ -193,7 +222,10 @@ impl<'c> Host<'_, 'c> {
         let (graph, nest) = (&*self.e.graph, &launch.nests[0]);
         let is_static = nest.all_loops().all(|index| graph.as_int(graph.extent(index)).is_some());
         let limit = if self.loops > 0 { INLINE_ITERATIONS } else { 1.0 };
-        launch.rows.is_none() && is_static && nest.tile.packed.is_empty() && iterations(graph, nest.all_loops()) <= limit
+        launch.rows.is_none()
+            && is_static
+            && nest.tile.packed.is_empty()
+            && iterations(graph, nest.all_loops()) <= limit
     }
 
     fn bind_all(&mut self, variables: &[Id], values: Vec<Value<'c>>) {
@@ -223,14 +255,20 @@ impl<'c> Host<'_, 'c> {
 
     fn branch(&mut self, branch: &Branch) {
         let (b, ty, selector) = (self.e.b, self.e.graph.ty(branch.selector), self.e.scalar(branch.selector));
-        let after = b.block_of(&branch.results.scalars.iter().map(|&id| b.ty(self.e.graph.ty(id), 1)).collect::<Vec<_>>());
+        let after =
+            b.block_of(&branch.results.scalars.iter().map(|&id| b.ty(self.e.graph.ty(id), 1)).collect::<Vec<_>>());
         let mut other = b.block([]);
         b.jump(other, &[]);
         for (&case, block) in branch.cases.iter().zip(&branch.blocks) {
             b.enter(other);
             let taken = b.block([]);
             other = b.block([]);
-            b.branch(b.compare(Compare::Eq, ty, 1, &[selector, b.constant(ty, 1, case as u64)]), [taken, other], &[], false);
+            b.branch(
+                b.compare(Compare::Eq, ty, 1, &[selector, b.constant(ty, 1, case as u64)]),
+                [taken, other],
+                &[],
+                false,
+            );
             self.block(taken, block, after);
         }
         self.block(other, &branch.blocks[branch.cases.len()], after);
@@ -263,13 +301,21 @@ impl<'c> Host<'_, 'c> {
         let mut ranges = [(graph.index(1), 1); 2];
         match &launch.rows {
             Some(rows) => ranges[0] = (graph.index(rows.count), rows.block),
-            None => ranges.iter_mut().zip(first.divided()).for_each(|(range, &index)| *range = (graph.extent(index), first.tile.step(index))),
+            None => ranges
+                .iter_mut()
+                .zip(first.divided())
+                .for_each(|(range, &index)| *range = (graph.extent(index), first.tile.step(index))),
         }
         let (work, block) = (work(graph, launch), self.functions.block(graph, self.machine, launch));
-        let is_small = graph.as_int(work).is_some_and(|cycles| (cycles as f64) < PARALLEL_CYCLES) || first.divided().is_empty();
+        let is_small =
+            graph.as_int(work).is_some_and(|cycles| (cycles as f64) < PARALLEL_CYCLES) || first.divided().is_empty();
         let [height, width] = ranges.map(|range| self.e.scalar(range.0));
         if is_small {
-            b.call(Some(&name), &[words, b.number(0), height, b.number(0), width, self.pointer(FrameWord::Scratch)], None);
+            b.call(
+                Some(&name),
+                &[words, b.number(0), height, b.number(0), width, self.pointer(FrameWord::Scratch)],
+                None,
+            );
         } else {
             let [tall, wide, block] = [ranges[0].1, ranges[1].1, block].map(|number| b.number(number));
             let start = [self.pointer(FrameWord::Parallel), self.frame, b.address_of(&name), words];
@@ -286,7 +332,8 @@ impl<'c> Host<'_, 'c> {
 fn work(graph: &mut Graph, launch: &Launch) -> Id {
     let mut total = graph.index(0);
     for nest in &launch.nests {
-        let (fixed, dynamic): (Ids, Ids) = nest.all_loops().partition(|&index| graph.as_int(graph.extent(index)).is_some());
+        let (fixed, dynamic): (Ids, Ids) =
+            nest.all_loops().partition(|&index| graph.as_int(graph.extent(index)).is_some());
         let each = graph.index(((cycles(graph, nest) * iterations(graph, fixed)) as i64).clamp(1, 1 << 50));
         let extents: Ids = dynamic.into_iter().map(|index| graph.extent(index)).chain([each]).collect();
         let product = graph.volume(&extents);

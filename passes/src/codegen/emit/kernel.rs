@@ -106,4 +106,3 @@ fn abstracted(graph: &mut Graph, id: Id, words: &mut Vec<Word>, memo: &mut Memo)
     memo.insert(id, new);
     new
 }
-

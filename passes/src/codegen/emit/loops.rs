@@ -33,7 +33,14 @@ pub(super) type Body<'b, 'c, Loops> = &'b mut dyn FnMut(&mut Loops, i64, State<'
 
 impl<'c> Loops<'_, '_, 'c> {
     /// `for (; index + step <= end; index += step)`. Gives the last index, then the state.
-    pub fn counted(&mut self, index: Id, (start, end): (Value<'c>, Value<'c>), step: i64, state: State<'c>, body: Body<'_, 'c, Self>) -> State<'c> {
+    pub fn counted(
+        &mut self,
+        index: Id,
+        (start, end): (Value<'c>, Value<'c>),
+        step: i64,
+        state: State<'c>,
+        body: Body<'_, 'c, Self>,
+    ) -> State<'c> {
         let b = self.e.b;
         let last = b.alike("llvm.sub", &[end, b.number(step)]);
         let entering: State = [start].into_iter().chain(state).collect();
@@ -89,7 +96,8 @@ impl<'c> Loops<'_, '_, 'c> {
     /// The loops outside `depth`, and memory, as what a hoisted value may depend on.
     pub fn bound(&self, depth: usize) -> u64 {
         let graph = &*self.e.graph;
-        let may_be_empty = self.nest.reduced().iter().any(|&index| graph.as_int(graph.extent(index)).is_none_or(|extent| extent == 0));
+        let may_be_empty =
+            self.nest.reduced().iter().any(|&index| graph.as_int(graph.extent(index)).is_none_or(|extent| extent == 0));
         let outer = self.nest.all_loops().take(depth).fold(0, |all, index| all | graph.depends(index));
         if may_be_empty { outer } else { outer | depends::MEMORY }
     }
@@ -103,7 +111,9 @@ impl<'c> Loops<'_, '_, 'c> {
         let Some(&index) = self.nest.loops.get(depth) else { return self.innermost(span) };
         // Tiled indices are about to be replaced, and what a serial loop has written may be read again.
         let tiled = tile.vector.map(|vector| vector.0).into_iter().chain(tile.unrolled.map(|unrolled| unrolled.0));
-        let unstable = tiled.fold(if self.nest.serial.is_some() { depends::MEMORY } else { 0 }, |all, index| all | self.e.graph.depends(index));
+        let unstable = tiled.fold(if self.nest.serial.is_some() { depends::MEMORY } else { 0 }, |all, index| {
+            all | self.e.graph.depends(index)
+        });
         self.e.hoist(self.nest.expressions(), self.bound(depth) & !unstable);
         let is_vector = self.vector_loop().is_some_and(|vector| vector.0 == index);
         self.stepped(depth, tile.step(index), vec![], &mut |this, size, state| {
@@ -111,7 +121,13 @@ impl<'c> Loops<'_, '_, 'c> {
                 this.pack(this.nest.loops.len(), size);
             }
             let is_unrolled = tile.unrolled.is_some_and(|unrolled| unrolled.0 == index);
-            this.parallel(depth + 1, Span { columns: if is_vector { size } else { span.columns }, rows: if is_unrolled { size } else { span.rows } });
+            this.parallel(
+                depth + 1,
+                Span {
+                    columns: if is_vector { size } else { span.columns },
+                    rows: if is_unrolled { size } else { span.rows },
+                },
+            );
             state
         });
     }

@@ -10,7 +10,11 @@ use crate::codegen::schedule::SHUFFLED_STRIDE;
 /// Where the lanes of a vector lie.
 enum Addresses<'c> {
     /// From the first, at a constant stride.
-    Strided { first: Value<'c>, stride: i64, count: usize },
+    Strided {
+        first: Value<'c>,
+        stride: i64,
+        count: usize,
+    },
     Each(Vec<Value<'c>>),
 }
 
@@ -38,7 +42,8 @@ impl<'c> Emitter<'_, 'c> {
                 Kind::Lane(count) => ramp = (factor, count as usize),
                 _ => {
                     let may_vary = self.graph.depends(term) & (depends::LANE | depends::ACCUMULATOR) != 0;
-                    if may_vary && self.emit(term).count > 1 { &mut scattered } else { &mut uniform }.push((term, factor));
+                    if may_vary && self.emit(term).count > 1 { &mut scattered } else { &mut uniform }
+                        .push((term, factor));
                 }
             }
         }
@@ -49,13 +54,16 @@ impl<'c> Emitter<'_, 'c> {
         }
         let scattered = self.graph.linear(scattered, 0);
         let (offsets, b) = (self.emit(scattered), self.b);
-        let address = |lane| b.advance_by(b.advance(first, ty, b.extract(offsets.value, lane)), ty, ramp.0 * lane as i64);
+        let address =
+            |lane| b.advance_by(b.advance(first, ty, b.extract(offsets.value, lane)), ty, ramp.0 * lane as i64);
         Addresses::Each((0..offsets.count).map(address).collect())
     }
 
     fn each(&self, addresses: Addresses<'c>, ty: Ty) -> Vec<Value<'c>> {
         match addresses {
-            Addresses::Strided { first, stride, count } => (0..count as i64).map(|lane| self.b.advance_by(first, ty, lane * stride)).collect(),
+            Addresses::Strided { first, stride, count } => {
+                (0..count as i64).map(|lane| self.b.advance_by(first, ty, lane * stride)).collect()
+            }
             Addresses::Each(each) => each,
         }
     }
@@ -63,14 +71,20 @@ impl<'c> Emitter<'_, 'c> {
     pub(super) fn load(&mut self, buffer: Buffer, ty: Ty, offset: Id) -> Lanes<'c> {
         let b = self.b;
         match self.addresses(buffer, ty, offset) {
-            Addresses::Strided { first, stride: 0 | 1, count } => Lanes { value: b.load(first, b.ty(ty, count)), count },
+            Addresses::Strided { first, stride: 0 | 1, count } => {
+                Lanes { value: b.load(first, b.ty(ty, count)), count }
+            }
             Addresses::Strided { first, stride, count } if stride.abs() <= SHUFFLED_STRIDE => {
                 let reach = (count as i64 - 1) * stride;
                 let span = b.load(b.advance_by(first, ty, reach.min(0)), b.ty(ty, reach.unsigned_abs() as usize + 1));
-                Lanes { value: b.shuffle(span, span, (0..count as i64).map(|lane| (lane * stride - reach.min(0)) as usize)), count }
+                Lanes {
+                    value: b.shuffle(span, span, (0..count as i64).map(|lane| (lane * stride - reach.min(0)) as usize)),
+                    count,
+                }
             }
             addresses => {
-                let lanes: Vec<_> = self.each(addresses, ty).into_iter().map(|address| b.load(address, b.ty(ty, 1))).collect();
+                let lanes: Vec<_> =
+                    self.each(addresses, ty).into_iter().map(|address| b.load(address, b.ty(ty, 1))).collect();
                 Lanes { value: b.gather(&lanes), count: lanes.len() }
             }
         }
@@ -96,11 +110,19 @@ impl<'c> Emitter<'_, 'c> {
                 Addresses::Strided { first, stride: 0 | 1, .. } => b.store(first, lanes.value),
                 // The two parts of complex numbers.
                 Addresses::Strided { first, stride: 2, count }
-                    if let Some(other) = pending.next_if(|next| next.0.buffer == store.buffer && next.0.offset == successor) =>
+                    if let Some(other) =
+                        pending.next_if(|next| next.0.buffer == store.buffer && next.0.offset == successor) =>
                 {
-                    b.store(first, b.shuffle(lanes.value, other.3.value, (0..2 * count).map(|at| at / 2 + at % 2 * count)));
+                    b.store(
+                        first,
+                        b.shuffle(lanes.value, other.3.value, (0..2 * count).map(|at| at / 2 + at % 2 * count)),
+                    );
                 }
-                addresses => self.each(addresses, ty).into_iter().enumerate().for_each(|(at, address)| b.store(address, self.lane(lanes, at))),
+                addresses => self
+                    .each(addresses, ty)
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(at, address)| b.store(address, self.lane(lanes, at))),
             }
         }
     }
@@ -112,7 +134,8 @@ impl<'c> Emitter<'_, 'c> {
             for top in (0..side).filter(|row| row & bit == 0) {
                 let (a, b) = (rows[top], rows[top + bit]);
                 rows[top] = self.b.shuffle(a, b, (0..side).map(|at| if at & bit == 0 { at } else { side + at - bit }));
-                rows[top + bit] = self.b.shuffle(a, b, (0..side).map(|at| if at & bit == 0 { at + bit } else { side + at }));
+                rows[top + bit] =
+                    self.b.shuffle(a, b, (0..side).map(|at| if at & bit == 0 { at + bit } else { side + at }));
             }
         }
         rows

@@ -101,7 +101,8 @@ impl Functions {
             [_, _] if nest.fold.is_none() && nest.tile.unrolled.is_some() => machine.l1 / 256,
             &[first, _] if !nest.tile.packed.is_empty() && nest.tile.vector.is_some_and(|vector| vector.0 == first) => {
                 let row = 4.0 * iterations(graph, nest.all_loops().skip(2));
-                ((8 * machine.l2) as f64 / row).max(256.0 / iterations(graph, nest.loops[2..].iter().copied())).ceil() as i64
+                ((8 * machine.l2) as f64 / row).max(256.0 / iterations(graph, nest.loops[2..].iter().copied())).ceil()
+                    as i64
             }
             _ => i64::MAX,
         }
@@ -113,7 +114,8 @@ fn emit_group(b: &mut Builder<'_>, name: &str, block: i64, members: &[Member]) {
     let (start, end, scratch) = (parameters[1], parameters[2], parameters[5]);
     let (mut given, mut arguments) = (0.., vec![]);
     for member in members {
-        let words: Vec<_> = (&mut given).take(member.locals.len()).map(|at| b.load_word(parameters[0], at, b.word)).collect();
+        let words: Vec<_> =
+            (&mut given).take(member.locals.len()).map(|at| b.load_word(parameters[0], at, b.word)).collect();
         arguments.push(b.stack(words.len()));
         b.store_words(arguments[arguments.len() - 1], &words);
     }
@@ -128,7 +130,14 @@ fn emit_group(b: &mut Builder<'_>, name: &str, block: i64, members: &[Member]) {
             let address = b.advance(b.advance_by(scratch, Ty::Int(8), place), Ty::Int(8), times(top, -row));
             b.store(b.advance_by(words, Ty::I64, at as i64), address);
         }
-        let operands = [words, times(top, member.per_row), times(bottom, member.per_row), b.number(0), b.number(member.second), scratch];
+        let operands = [
+            words,
+            times(top, member.per_row),
+            times(bottom, member.per_row),
+            b.number(0),
+            b.number(member.second),
+            scratch,
+        ];
         b.declare(&symbol(member.kernel), &signature(b), None);
         b.call(Some(&symbol(member.kernel)), &operands, None);
     }
@@ -144,7 +153,14 @@ pub struct Emitted<'c> {
 }
 
 /// Emits the program into at most `modules` modules of about equal size, which can be compiled side by side.
-pub fn emit<'c>(context: Context<'c>, program: &mut Program<'c>, layout: &Layout, machine: &Machine, modules: usize, profile: bool) -> Emitted<'c> {
+pub fn emit<'c>(
+    context: Context<'c>,
+    program: &mut Program<'c>,
+    layout: &Layout,
+    machine: &Machine,
+    modules: usize,
+    profile: bool,
+) -> Emitted<'c> {
     let (mut functions, mut rows, mut first) = (Functions::default(), vec![], Builder::new(context));
     host::emit(&mut first, program, (layout, machine), &mut functions, profile.then_some(&mut rows));
     let size = |b: &Builder<'c>| b.function_size();
@@ -160,5 +176,9 @@ pub fn emit<'c>(context: Context<'c>, program: &mut Program<'c>, layout: &Layout
         }
         *ops += size(b);
     }
-    Emitted { modules: builders.into_iter().map(|builder| builder.1.module).collect(), scratch_bytes: functions.scratch_bytes, profile: rows }
+    Emitted {
+        modules: builders.into_iter().map(|builder| builder.1.module).collect(),
+        scratch_bytes: functions.scratch_bytes,
+        profile: rows,
+    }
 }

@@ -11,16 +11,16 @@ use crate::codegen::regroup::Merge;
 use crate::codegen::scalar::{Buffer, Graph, Id, Ids, Kind, Ty};
 use crate::codegen::schedule::{UNROLLED_STEPS, is_transposed, iterations};
 
-    /// The scratch memory for each packed operand, and then the end of it all.
-    pub fn packing(graph: &Graph, nest: &Nest) -> Vec<i64> {
-        let width = nest.tile.vector.map_or(1, |(index, ..)| nest.tile.step(index));
-        let values = iterations(graph, nest.reduced().iter().copied()) as i64 * width;
-        let ends = nest.tile.packed.iter().scan(0, |end, &id| {
-            *end += (values * graph.ty(id).bytes() + 63) / 64 * 64;
-            Some(*end)
-        });
-        [0].into_iter().chain(ends).collect()
-    }
+/// The scratch memory for each packed operand, and then the end of it all.
+pub fn packing(graph: &Graph, nest: &Nest) -> Vec<i64> {
+    let width = nest.tile.vector.map_or(1, |(index, ..)| nest.tile.step(index));
+    let values = iterations(graph, nest.reduced().iter().copied()) as i64 * width;
+    let ends = nest.tile.packed.iter().scan(0, |end, &id| {
+        *end += (values * graph.ty(id).bytes() + 63) / 64 * 64;
+        Some(*end)
+    });
+    [0].into_iter().chain(ends).collect()
+}
 
 /// One vector's worth of a span.
 #[derive(Clone)]
@@ -55,7 +55,8 @@ impl<'c> Loops<'_, '_, 'c> {
 
     pub fn pack(&mut self, depth: usize, columns: i64) {
         let (nest, graph) = (self.nest, &*self.e.graph);
-        let ((vector, lanes), step) = (self.vector_loop().expect("only vectors are packed"), nest.reduced()[depth - nest.loops.len()]);
+        let ((vector, lanes), step) =
+            (self.vector_loop().expect("only vectors are packed"), nest.reduced()[depth - nest.loops.len()]);
         let loads = graph.loads(nest.tile.packed.iter().copied());
         let is_innermost = depth + 1 == self.ranges.len();
         let crosses = loads.iter().any(|&load| is_transposed(graph, graph[load].operands[0], vector, step));
@@ -84,7 +85,10 @@ impl<'c> Loops<'_, '_, 'c> {
     fn accumulators(&mut self, copy: usize) -> Ids {
         let next = self.nest.fold.as_ref().map_or(&[][..], |fold| &fold.next);
         let graph = &mut *self.e.graph;
-        next.iter().enumerate().map(|(at, &id)| graph.node(Kind::Accumulator((copy * next.len() + at) as u32), graph.ty(id), &[])).collect()
+        next.iter()
+            .enumerate()
+            .map(|(at, &id)| graph.node(Kind::Accumulator((copy * next.len() + at) as u32), graph.ty(id), &[]))
+            .collect()
     }
 
     fn piece(&mut self, copy: usize, row: i64, vector: (i64, i64)) -> Piece {
@@ -135,11 +139,18 @@ impl<'c> Loops<'_, '_, 'c> {
             return self.reduce_along_vectors(fold, index);
         }
         let grid: Vec<_> = iproduct!(0..span.rows, self.vectors(span.columns)).collect();
-        let pieces: Vec<_> = grid.iter().enumerate().map(|(copy, &(row, vector))| self.piece(copy, row, vector)).collect();
+        let pieces: Vec<_> =
+            grid.iter().enumerate().map(|(copy, &(row, vector))| self.piece(copy, row, vector)).collect();
         match &nest.fold {
             None => {
-                let (loads, rows) = (self.e.graph.loads(nest.expressions()), pieces.iter().map(|piece| piece.pairs.clone()).collect_vec());
-                nest.tile.unrolled.into_iter().for_each(|(along, _)| self.load_transposed(&loads, (0, span.columns), along, &rows));
+                let (loads, rows) = (
+                    self.e.graph.loads(nest.expressions()),
+                    pieces.iter().map(|piece| piece.pairs.clone()).collect_vec(),
+                );
+                nest.tile
+                    .unrolled
+                    .into_iter()
+                    .for_each(|(along, _)| self.load_transposed(&loads, (0, span.columns), along, &rows));
             }
             Some(fold) => {
                 let totals = match self.written_out(fold) {
@@ -159,10 +170,16 @@ impl<'c> Loops<'_, '_, 'c> {
         let extents = fold.loops.iter().map(|&index| graph.as_int(graph.extent(index))).collect::<Option<Vec<_>>>()?;
         let is_short = iterations(graph, fold.loops.iter().copied()) <= UNROLLED_STEPS;
         (is_short && self.nest.tile.unrolled.is_some() && self.nest.stores_at(true).next().is_none()).then_some(())?;
-        Some(extents.into_iter().map(|extent| 0..extent).multi_cartesian_product().fold(fold.init.clone(), |state, step| {
-            let indices: Ids = step.into_iter().map(|index| graph.index(index)).collect();
-            graph.substitute(&fold.next, fold.loops.iter().copied().zip(indices).chain(accumulators.iter().copied().zip(state)))
-        }))
+        Some(extents.into_iter().map(|extent| 0..extent).multi_cartesian_product().fold(
+            fold.init.clone(),
+            |state, step| {
+                let indices: Ids = step.into_iter().map(|index| graph.index(index)).collect();
+                graph.substitute(
+                    &fold.next,
+                    fold.loops.iter().copied().zip(indices).chain(accumulators.iter().copied().zip(state)),
+                )
+            },
+        ))
     }
 
     /// A reduction with accumulators for each piece. `grid` has the row and the vector of each.
@@ -171,12 +188,15 @@ impl<'c> Loops<'_, '_, 'c> {
         for (piece, &(_, vector)) in inner.iter_mut().zip(grid) {
             for (at, &packed) in self.nest.tile.packed.iter().enumerate() {
                 let (offset, ty) = (self.packed_offset(vector), self.e.graph.ty(packed));
-                piece.pairs.push((packed, self.e.graph.node(Kind::Load(Buffer::Scratch(self.packing[at])), ty, &[offset])));
+                piece
+                    .pairs
+                    .push((packed, self.e.graph.node(Kind::Load(Buffer::Scratch(self.packing[at])), ty, &[offset])));
             }
         }
         self.prefetch(span);
         let init = self.evaluate(&fold.init, pieces);
-        let roots: Vec<_> = inner.iter().flat_map(|piece| self.e.graph.substitute(&fold.next, piece.pairs.iter().copied())).collect();
+        let roots: Vec<_> =
+            inner.iter().flat_map(|piece| self.e.graph.substitute(&fold.next, piece.pairs.iter().copied())).collect();
         self.reduce(self.nest.loops.len(), &roots, init, &mut |this, _, state| this.advance(fold, &inner, &state))
     }
 
@@ -196,12 +216,15 @@ impl<'c> Loops<'_, '_, 'c> {
         let merge = self.nest.merge.as_ref().expect("only these are vectorised");
         let (step, extent) = (self.nest.tile.step(index), self.e.graph.as_int(self.e.graph.extent(index)));
         let full = self.vectors(extent.map_or(step, |extent| extent.min(step)));
-        let slots: Vec<_> = full.into_iter().chain(self.vectors(extent.map_or(1, |extent| extent % step))).unique().collect();
+        let slots: Vec<_> =
+            full.into_iter().chain(self.vectors(extent.map_or(1, |extent| extent % step))).unique().collect();
         let pieces: Vec<_> = slots.iter().enumerate().map(|(copy, &vector)| self.piece(copy, 0, vector)).collect();
         let init = self.evaluate(&merge.neutral, &pieces);
         let (roots, each) = (self.e.graph.substitute(&fold.next, pieces[0].pairs.iter().copied()), fold.next.len());
         let state = self.reduce(self.nest.loops.len(), &roots, init, &mut |this, size, mut state| {
-            for slot in this.vectors(size).into_iter().filter_map(|vector| slots.iter().position(|&slot| slot == vector)) {
+            for slot in
+                this.vectors(size).into_iter().filter_map(|vector| slots.iter().position(|&slot| slot == vector))
+            {
                 let next = this.advance(fold, &pieces[slot..=slot], &state[slot * each..]);
                 state[slot * each..][..each].copy_from_slice(&next);
             }
@@ -221,7 +244,12 @@ impl<'c> Loops<'_, '_, 'c> {
 
     fn merged(&mut self, merge: &Merge, count: usize, sides: [&[Value<'c>]; 2]) -> State<'c> {
         let mark = self.e.mark();
-        merge.sides.iter().flatten().zip(sides.into_iter().flatten()).for_each(|(&id, &value)| self.e.bind(id, Lanes { value, count }));
+        merge
+            .sides
+            .iter()
+            .flatten()
+            .zip(sides.into_iter().flatten())
+            .for_each(|(&id, &value)| self.e.bind(id, Lanes { value, count }));
         let merged = merge.merged.iter().map(|&id| self.e.vector(id, count)).collect();
         self.e.forget(mark);
         merged
@@ -231,10 +259,13 @@ impl<'c> Loops<'_, '_, 'c> {
     fn halved(&mut self, merge: &Merge, mut vectors: State<'c>, mut count: usize) -> Vec<State<'c>> {
         while count > 2 && count.is_multiple_of(2) {
             count /= 2;
-            let [low, high]: [State; 2] = [0, count].map(|first| vectors.iter().map(|&all| self.e.b.shuffle(all, all, first..first + count)).collect());
+            let [low, high]: [State; 2] = [0, count]
+                .map(|first| vectors.iter().map(|&all| self.e.b.shuffle(all, all, first..first + count)).collect());
             vectors = self.merged(merge, count, [&low, &high]);
         }
-        (0..count).map(|lane| vectors.iter().map(|&value| self.e.lane(Lanes { value, count }, lane)).collect()).collect()
+        (0..count)
+            .map(|lane| vectors.iter().map(|&value| self.e.lane(Lanes { value, count }, lane)).collect())
+            .collect()
     }
 
     /// Asks for a share of what the next step of the vector loop will pack, so that memory works while this tile does.
@@ -242,19 +273,25 @@ impl<'c> Loops<'_, '_, 'c> {
         let (nest, b, graph) = (self.nest, self.e.b, &mut *self.e.graph);
         let (vector, (along, rows)) = (nest.tile.vector?.0, nest.tile.unrolled?);
         let load = graph.loads(nest.tile.packed.iter().copied()).into_iter().exactly_one().ok()?;
-        let (buffer, ty, offset, width) = (graph.buffer(load)?, graph.ty(load), graph[load].operands[0], nest.tile.step(vector));
-        let stride = graph.stride(offset, *nest.reduced().last()?).filter(|_| graph.stride(offset, vector) == Some(1) && span.columns == width)?;
+        let (buffer, ty, offset, width) =
+            (graph.buffer(load)?, graph.ty(load), graph[load].operands[0], nest.tile.step(vector));
+        let stride = graph
+            .stride(offset, *nest.reduced().last()?)
+            .filter(|_| graph.stride(offset, vector) == Some(1) && span.columns == width)?;
         let zero = graph.index(0);
         let ahead = graph.linear([(vector, 1)], width);
-        let start = graph.substitute(&[offset], nest.reduced().iter().map(|&index| (index, zero)).chain([(vector, ahead)]))[0];
+        let start =
+            graph.substitute(&[offset], nest.reduced().iter().map(|&index| (index, zero)).chain([(vector, ahead)]))[0];
         // The tiles that use one packing are numbered as they run.
         let users = &nest.loops[nest.loops.iter().position(|&index| index == vector)? + 1..nest.loops.len() - 1];
-        let (tiles, steps) = ((graph.trips(along) + rows - 1) / rows, iterations(graph, nest.reduced().iter().copied()));
+        let (tiles, steps) =
+            ((graph.trips(along) + rows - 1) / rows, iterations(graph, nest.reduced().iter().copied()));
         let extents: Ids = users.iter().map(|&index| graph.extent(index)).collect();
         let (outer, inner) = (graph.flatten(users, &extents), graph.quotient(along, rows));
         let share = (steps / (tiles as f64 * iterations(graph, users.iter().copied()))).ceil() as i64;
         let [line] = nest.fresh_loops(graph, [share]);
-        let offset = graph.linear([(start, 1), (outer, tiles * share * stride), (inner, share * stride), (line, stride)], 0);
+        let offset =
+            graph.linear([(start, 1), (outer, tiles * share * stride), (inner, share * stride), (line, stride)], 0);
         if steps < 64.0 || share > 256 {
             return None;
         }
@@ -269,7 +306,11 @@ impl<'c> Loops<'_, '_, 'c> {
     /// Where a vector and the `rows` of it along another loop make a full square, reads what lies across the vector loop
     /// as whole vectors, and transposes those.
     fn load_transposed(&mut self, loads: &[Id], (first, count): (i64, i64), along: Id, rows: &[Vec<(Id, Id)>]) {
-        let Some((vector, lanes)) = self.vector_loop().filter(|&(_, lanes)| count == lanes && rows.len() as i64 == lanes) else { return };
+        let Some((vector, lanes)) =
+            self.vector_loop().filter(|&(_, lanes)| count == lanes && rows.len() as i64 == lanes)
+        else {
+            return;
+        };
         for &load in loads {
             if !is_transposed(self.e.graph, self.e.graph[load].operands[0], vector, along) {
                 continue;

@@ -89,7 +89,9 @@ impl<'a, 'c> Emitter<'a, 'c> {
         }
         match self.emit(id) {
             own if own.count == count => own.value,
-            own => self.cached(Key::Splat(id, count), |this| Lanes { value: this.b.splat(own.value, count), count }).value,
+            own => {
+                self.cached(Key::Splat(id, count), |this| Lanes { value: this.b.splat(own.value, count), count }).value
+            }
         }
     }
 
@@ -109,7 +111,8 @@ impl<'a, 'c> Emitter<'a, 'c> {
 
     /// The operands, all with as many lanes as the widest.
     fn operands(&mut self, ids: &[Id]) -> (Vec<Value<'c>>, usize) {
-        let varying: Vec<_> = ids.iter().copied().filter(|&id| !matches!(self.graph[id].kind, Kind::Constant(_))).collect();
+        let varying: Vec<_> =
+            ids.iter().copied().filter(|&id| !matches!(self.graph[id].kind, Kind::Constant(_))).collect();
         let count = varying.into_iter().map(|id| self.emit(id).count).max().unwrap_or(1);
         (ids.iter().map(|&id| self.vector(id, count)).collect(), count)
     }
@@ -121,7 +124,9 @@ impl<'a, 'c> Emitter<'a, 'c> {
             Kind::Lane(count) => return Lanes { value: b.ramp(ty, count as usize, 1), count: count as usize },
             Kind::Linear(..) => return self.linear(id, ty),
             // Vectors of 64-bit indices are slow, so an index is cut down before it is spread over lanes.
-            Kind::Cast(_) if matches!(ty, Ty::Int(8 | 16 | 32)) && matches!(self.graph[operands[0]].kind, Kind::Linear(..)) => {
+            Kind::Cast(_)
+                if matches!(ty, Ty::Int(8 | 16 | 32)) && matches!(self.graph[operands[0]].kind, Kind::Linear(..)) =>
+            {
                 return self.linear(operands[0], ty);
             }
             Kind::Load(buffer) => return self.load(buffer, ty, operands[0]),
@@ -169,7 +174,8 @@ impl<'a, 'c> Emitter<'a, 'c> {
         }
         let count = vectors.first().map_or(1, |vector| vector.count);
         let uniform = uniform.map(|sum| if count == 1 { sum } else { b.splat(sum, count) });
-        let sum = vectors.into_iter().map(|vector| vector.value).chain(uniform).reduce(|x, y| b.alike("llvm.add", &[x, y]));
+        let sum =
+            vectors.into_iter().map(|vector| vector.value).chain(uniform).reduce(|x, y| b.alike("llvm.add", &[x, y]));
         Lanes { value: sum.expect("a sum has terms"), count }
     }
 
@@ -195,7 +201,9 @@ impl<'a, 'c> Emitter<'a, 'c> {
     fn binary(&self, op: Binary, ty: Ty, count: usize, x: Value<'c>, y: Value<'c>) -> Value<'c> {
         let b = self.b;
         let pick = |float, integer| if ty.is_float() { float } else { integer };
-        let select = |order: [Value<'c>; 2]| b.value("llvm.select", &[b.compare(Compare::Lt, ty, count, &order), x, y], x.ty(), &[]);
+        let select = |order: [Value<'c>; 2]| {
+            b.value("llvm.select", &[b.compare(Compare::Lt, ty, count, &order), x, y], x.ty(), &[])
+        };
         let name = match op {
             Binary::FastMin => return select([x, y]),
             Binary::FastMax => return select([y, x]),
@@ -237,7 +245,11 @@ impl<'a, 'c> Emitter<'a, 'c> {
 
     fn fallback(&self, name: &str, values: &[Value<'c>], count: usize) -> Value<'c> {
         let (b, condition, otherwise) = (self.b, values[0], values[1]);
-        let any = if count == 1 { condition } else { b.value("llvm.intr.vector.reduce.or", &[condition], b.ty(Ty::BOOL, 1), &[]) };
+        let any = if count == 1 {
+            condition
+        } else {
+            b.value("llvm.intr.vector.reduce.or", &[condition], b.ty(Ty::BOOL, 1), &[])
+        };
         let (slow, join) = (b.block([]), b.block([otherwise]));
         b.branch(any, [slow, join], &[otherwise], true);
         b.enter(slow);

@@ -19,7 +19,8 @@ const MAX_UNROLLED_OPS: usize = 2000;
 const TRIPS: f64 = 100.0;
 
 fn is_in_registers(ty: Type<'_>) -> bool {
-    ty.static_shape().is_some_and(|shape| (1..=TINY).contains(&shape.iter().fold(1i64, |all, &size| all.saturating_mul(size))))
+    ty.static_shape()
+        .is_some_and(|shape| (1..=TINY).contains(&shape.iter().fold(1i64, |all, &size| all.saturating_mul(size))))
 }
 
 impl<'c> Reader<'c> {
@@ -96,9 +97,12 @@ impl<'c> Reader<'c> {
             outputs.push(self.tensor(self.element(ty)?, shape, Definition::Produced));
         }
         let site = self.site(Action::Kernel(self.describe(kernel)?.into()));
-        let original = |name, at| constant::element_type(kernel.get(name)?.as_array()?.get(at).copied().and_then(Attr::as_type)?);
+        let original =
+            |name, at| constant::element_type(kernel.get(name)?.as_array()?.get(at).copied().and_then(Attr::as_type)?);
         let typed = |name, views: &[View]| -> Vec<(ElementType, usize)> {
-            let entry = |(at, view): (usize, &View)| (original(name, at).unwrap_or(self.program[view.tensor].element), view.shape.len());
+            let entry = |(at, view): (usize, &View)| {
+                (original(name, at).unwrap_or(self.program[view.tensor].element), view.shape.len())
+            };
             views.iter().enumerate().map(entry).collect()
         };
         let (input_types, output_types) = (typed("operand_types", &inputs), typed("result_types", &outputs));
@@ -125,7 +129,9 @@ impl<'c> Reader<'c> {
         for (&ty, datum) in types.iter().zip(data) {
             match datum {
                 Datum::Scalar(parts) => flow.scalars.extend(parts),
-                Datum::Tensor(view) if is_in_registers(ty) => flow.scalars.extend(self.elements(&view).into_iter().flatten()),
+                Datum::Tensor(view) if is_in_registers(ty) => {
+                    flow.scalars.extend(self.elements(&view).into_iter().flatten())
+                }
                 Datum::Tensor(view) => {
                     let declared = view.shape.iter().zip(ty.shape().unwrap_or_default());
                     flow.scalars.extend(declared.filter(|(_, size)| **size < 0).map(|(&size, _)| size));
@@ -147,7 +153,8 @@ impl<'c> Reader<'c> {
         let mut tensors = vec![];
         for &ty in types {
             if !ty.is_tensor() {
-                let layout = ty.as_integer().map_or_else(|| self.element(ty).map(parts), |(bits, _)| Ok((Ty::Int(bits), 1)))?;
+                let layout =
+                    ty.as_integer().map_or_else(|| self.element(ty).map(parts), |(bits, _)| Ok((Ty::Int(bits), 1)))?;
                 data.push(Datum::Scalar(fresh(self, layout)));
                 continue;
             }
@@ -192,7 +199,8 @@ impl<'c> Reader<'c> {
             let next = body(reader, current)?;
             Ok(reader.flow(&types, varying(next, &invariant)))
         })?;
-        self.steps.push(Step::Loop(Loop { state, init: entering, head, condition, body: Block { steps, yielded } }.into()));
+        self.steps
+            .push(Step::Loop(Loop { state, init: entering, head, condition, body: Block { steps, yielded } }.into()));
         Ok(self.renewed(current))
     }
 
@@ -216,7 +224,8 @@ impl<'c> Reader<'c> {
         let (start, end, step) = (range[0], range[1], range[2]);
         let mut init = self.data(op.operands().skip(3))?;
         init.insert(0, Datum::Scalar(Ids::from_slice(&[start])));
-        let known = self.program.static_shape(&range).map(|range| (range[1] as f64 - range[0] as f64) / range[2] as f64);
+        let known =
+            self.program.static_shape(&range).map(|range| (range[1] as f64 - range[0] as f64) / range[2] as f64);
         match known {
             Some(..=0.0) => return Ok(init.split_off(1)),
             Some(..=1.0) => return self.block(block, init),
@@ -228,18 +237,28 @@ impl<'c> Reader<'c> {
             Datum::Scalar(parts) => parts[0],
             Datum::Tensor(_) => unreachable!("the counter is a scalar"),
         };
-        let head = |reader: &mut Self, state: Vec<Datum>| Ok(reader.program.graph.compare(Compare::Lt, counter(&state), end));
+        let head =
+            |reader: &mut Self, state: Vec<Datum>| Ok(reader.program.graph.compare(Compare::Lt, counter(&state), end));
         let body = |reader: &mut Self, state: Vec<Datum>| {
-            let next = Datum::Scalar(Ids::from_slice(&[reader.program.graph.binary(Binary::Add, counter(&state), step)]));
+            let next =
+                Datum::Scalar(Ids::from_slice(&[reader.program.graph.binary(Binary::Add, counter(&state), step)]));
             Ok([next].into_iter().chain(reader.block(block, state)?).collect())
         };
         Ok(self.looping(state, known.unwrap_or(TRIPS), head, body)?.split_off(1))
     }
 
     /// Writes out a loop of elementwise work if it turns out to be short, so that its iterations fuse with each other.
-    fn unrolled(&mut self, op: Op<'c>, before: hlo_bridge::Block<'c>, after: hlo_bridge::Block<'c>) -> Result<Option<Vec<Datum>>> {
+    fn unrolled(
+        &mut self,
+        op: Op<'c>,
+        before: hlo_bridge::Block<'c>,
+        after: hlo_bridge::Block<'c>,
+    ) -> Result<Option<Vec<Datum>>> {
         let is_elementwise = |inner: Op<'c>| match inner.name() {
-            "linalg.generic" => inner.attr("indexing_maps").and_then(|maps| maps.as_array()?.last()?.as_affine_map()).is_some_and(|map| map.results.len() == map.dims),
+            "linalg.generic" => inner
+                .attr("indexing_maps")
+                .and_then(|maps| maps.as_array()?.last()?.as_affine_map())
+                .is_some_and(|map| map.results.len() == map.dims),
             "tensor.insert" | "tensor.insert_slice" => is_in_registers(inner.result(0).ty()),
             "func.call" => false,
             _ => inner.region_count() == 0,
@@ -290,7 +309,8 @@ impl<'c> Reader<'c> {
             // A true `i1` reads as -1.
             None => vec![-1],
         };
-        let read = |reader: &mut Self, at: usize| regions[at].entry().map_or(Ok(vec![]), |block| reader.block(block, vec![]));
+        let read =
+            |reader: &mut Self, at: usize| regions[at].entry().map_or(Ok(vec![]), |block| reader.block(block, vec![]));
         if let Some(known) = self.program.graph.as_int(selector) {
             return read(self, cases.iter().position(|&case| case == known).unwrap_or(cases.len()));
         }

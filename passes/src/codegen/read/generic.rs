@@ -26,7 +26,11 @@ fn evaluate(graph: &mut Graph, expression: &Affine, loops: &[Id]) -> Id {
         Affine::FloorDiv(a, divisor) | Affine::Mod(a, divisor) => {
             let a = evaluate(graph, a, loops);
             let quotient = graph.quotient(a, *divisor);
-            if matches!(expression, Affine::Mod(..)) { graph.linear([(a, 1), (quotient, -divisor)], 0) } else { quotient }
+            if matches!(expression, Affine::Mod(..)) {
+                graph.linear([(a, 1), (quotient, -divisor)], 0)
+            } else {
+                quotient
+            }
         }
     }
 }
@@ -78,7 +82,13 @@ impl<'c> Reader<'c> {
     }
 
     /// The index of each loop, and the indices of those that reduce.
-    fn loops(&mut self, maps: &[AffineMap], operands: &[Datum], output: &AffineMap, shape: &[Id]) -> Result<(Ids, Ids)> {
+    fn loops(
+        &mut self,
+        maps: &[AffineMap],
+        operands: &[Datum],
+        output: &AffineMap,
+        shape: &[Id],
+    ) -> Result<(Ids, Ids)> {
         let parallel = self.program.graph.loops(0, shape);
         let mut count = parallel.iter().filter(|&&index| self.program.graph.is_loop(index)).count();
         let (mut loops, mut reduced) = (Ids::new(), Ids::new());

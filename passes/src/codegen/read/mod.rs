@@ -57,7 +57,8 @@ pub fn read<'c>(module: Op<'c>, entry: &str) -> Result<Program<'c>> {
     reader.program.scopes.push(1.0);
     let function = reader.function(entry)?;
     reader.location = function.location();
-    let (inputs, outputs) = function.attr("function_type").and_then(|ty| ty.as_type()?.as_function()).unwrap_or_default();
+    let (inputs, outputs) =
+        function.attr("function_type").and_then(|ty| ty.as_type()?.as_function()).unwrap_or_default();
     reader.program.inputs = inputs.iter().map(|&ty| reader.signature(ty)).collect::<Result<_>>()?;
     reader.program.outputs = outputs.iter().map(|&ty| reader.signature(ty)).collect::<Result<_>>()?;
 
@@ -92,14 +93,17 @@ impl<'c> Reader<'c> {
 
     fn signature(&self, ty: Type<'c>) -> Result<Signature> {
         let Some(shape) = ty.shape() else {
-            return self.fail(format_args!("cannot compile a function that takes or returns {ty}: it needs ranked tensors"));
+            return self
+                .fail(format_args!("cannot compile a function that takes or returns {ty}: it needs ranked tensors"));
         };
         Ok(Signature { element: self.element(ty)?, shape: shape.iter().map(|&size| size.try_into().ok()).collect() })
     }
 
     /// The sizes of a tensor type, with `dynamic` asked for each `?`.
     fn shape(&mut self, ty: Type<'c>, mut dynamic: impl FnMut(&mut Self) -> Result<Id>) -> Result<Ids> {
-        let Some(shape) = ty.shape() else { return self.fail(format_args!("cannot compile {ty}: its rank is unknown")) };
+        let Some(shape) = ty.shape() else {
+            return self.fail(format_args!("cannot compile {ty}: its rank is unknown"));
+        };
         let count = shape.iter().filter(|&&size| size != DYNAMIC).try_fold(1i64, |all, &size| all.checked_mul(size));
         if count.is_none_or(|count| count > 1 << 48) {
             return self.fail(format_args!("cannot allocate {ty}: it has more than 2^48 elements"));
@@ -107,7 +111,10 @@ impl<'c> Reader<'c> {
         if shape.iter().filter(|&&size| size != 1).count() > depends::MAX_LOOPS / 2 {
             return self.fail(format_args!("cannot compile {ty}: its rank is too high"));
         }
-        shape.iter().map(|&size| if size == DYNAMIC { dynamic(self) } else { Ok(self.program.graph.index(size)) }).collect()
+        shape
+            .iter()
+            .map(|&size| if size == DYNAMIC { dynamic(self) } else { Ok(self.program.graph.index(size)) })
+            .collect()
     }
 
     fn datum(&self, value: Value<'c>) -> Result<Datum> {
@@ -241,7 +248,9 @@ impl<'c> Reader<'c> {
                 return Some(id);
             }
             let Kind::Element(tensor, part) = graph[id].kind else { return None };
-            let Tensor { definition: Definition::Map(body), shape, .. } = &tensors[tensor as usize] else { return None };
+            let Tensor { definition: Definition::Map(body), shape, .. } = &tensors[tensor as usize] else {
+                return None;
+            };
             let (body, indices) = (body[part as usize], graph[id].operands.clone());
             let is_plain = |id| graph.depends(id) & depends::MEMORY == 0;
             (is_plain(body) && indices.iter().all(|&index| is_plain(index))).then(|| {
@@ -266,7 +275,10 @@ impl<'c> Reader<'c> {
             _ if on_tensors => vec![Datum::Tensor(self.tensor_op(op)?)],
             _ => {
                 let results = self.scalar_op(op, &[])?;
-                results.into_iter().map(|parts| Datum::Scalar(parts.into_iter().map(|part| self.pin(part)).collect())).collect()
+                results
+                    .into_iter()
+                    .map(|parts| Datum::Scalar(parts.into_iter().map(|part| self.pin(part)).collect()))
+                    .collect()
             }
         })
     }

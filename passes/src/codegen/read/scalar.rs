@@ -39,7 +39,9 @@ fn node_kind(name: &str) -> Option<Kind> {
         "math.ctlz" => Kind::Unary(Unary::LeadingZeros),
         "math.ctpop" => Kind::Unary(Unary::CountOnes),
         "math.fma" => Kind::Fma,
-        "arith.extsi" | "arith.trunci" | "arith.index_cast" | "arith.sitofp" | "arith.fptosi" => Kind::Cast(Cast::Signed),
+        "arith.extsi" | "arith.trunci" | "arith.index_cast" | "arith.sitofp" | "arith.fptosi" => {
+            Kind::Cast(Cast::Signed)
+        }
         "arith.extf" | "arith.truncf" => Kind::Cast(Cast::Signed),
         "arith.extui" | "arith.index_castui" | "arith.uitofp" | "arith.fptoui" => Kind::Cast(Cast::Unsigned),
         "math.exp" => Kind::Math(Function::Exp),
@@ -84,7 +86,18 @@ fn compare_floats(graph: &mut Graph, predicate: i64, a: Id, b: Id) -> Id {
         5 => graph.compare(Compare::Le, a, b),
         13 => graph.compare(Compare::Ne, a, b),
         _ => {
-            let opposite = compare_floats(graph, if predicate == 15 { 0 } else if predicate == 7 { 14 } else { 14 - predicate }, a, b);
+            let opposite = compare_floats(
+                graph,
+                if predicate == 15 {
+                    0
+                } else if predicate == 7 {
+                    14
+                } else {
+                    14 - predicate
+                },
+                a,
+                b,
+            );
             graph.not(opposite)
         }
     }
@@ -117,13 +130,18 @@ impl<'c> Reader<'c> {
             "complex.re" => self.parts(op.operand(0))?[0],
             "complex.im" => self.parts(op.operand(0))?[1],
             "arith.select" => {
-                let (condition, a, b) = (self.scalar(op.operand(0))?, self.parts(op.operand(1))?, self.parts(op.operand(2))?);
-                return Ok(vec![a.into_iter().zip(b).map(|(a, b)| self.program.graph.select(condition, a, b)).collect()]);
+                let (condition, a, b) =
+                    (self.scalar(op.operand(0))?, self.parts(op.operand(1))?, self.parts(op.operand(2))?);
+                return Ok(vec![
+                    a.into_iter().zip(b).map(|(a, b)| self.program.graph.select(condition, a, b)).collect(),
+                ]);
             }
             "arith.constant" | "complex.constant" => {
                 let (ty, value) = (self.scalar_type(op.result(0).ty())?, op.attr("value").expect("verified"));
                 let parts = value.as_array().map_or_else(|| vec![value], <[Attr]>::to_vec);
-                return Ok(vec![parts.iter().map(|part| self.program.graph.bits(ty, part.scalar_bits().unwrap_or(0))).collect()]);
+                return Ok(vec![
+                    parts.iter().map(|part| self.program.graph.bits(ty, part.scalar_bits().unwrap_or(0))).collect(),
+                ]);
             }
             "arith.bitcast" => {
                 let (value, ty) = (self.scalar(op.operand(0))?, self.scalar_type(op.result(0).ty())?);

@@ -14,7 +14,8 @@ pub(super) fn pick(graph: &mut Graph, position: Id, first: usize, elements: &[Id
         return elements.first().cloned().unwrap_or_default();
     }
     let half = elements.len() / 2;
-    let (low, high) = (pick(graph, position, first, &elements[..half]), pick(graph, position, first + half, &elements[half..]));
+    let (low, high) =
+        (pick(graph, position, first, &elements[..half]), pick(graph, position, first + half, &elements[half..]));
     let middle = graph.index((first + half) as i64);
     let is_low = graph.compare(Compare::Lt, position, middle);
     low.into_iter().zip(high).map(|(low, high)| graph.select(is_low, low, high)).collect()
@@ -68,7 +69,9 @@ impl<'c> Reader<'c> {
             "tensor.cast" | "tensor.reshape" | "tensor.collapse_shape" | "tensor.expand_shape" => {
                 let source = self.view(op.operand(0))?;
                 let sizes = self.reshaped(op, &source)?;
-                let known = |(&size, &declared): (&Id, &i64)| if declared == DYNAMIC { size } else { self.program.graph.index(declared) };
+                let known = |(&size, &declared): (&Id, &i64)| {
+                    if declared == DYNAMIC { size } else { self.program.graph.index(declared) }
+                };
                 Ok(View { shape: sizes.iter().zip(ty.shape().unwrap_or_default()).map(known).collect(), ..source })
             }
             name => self.fail(format_args!("cannot compile '{name}' on tensors")),
@@ -165,7 +168,8 @@ impl<'c> Reader<'c> {
         }
         let data: Data = constant::to_tensor(value).or_else(|error| self.fail(error.message))?;
         if data.element_count() as i64 <= TINY && (self.is_tiny(element, &shape) || data.element_count() == 0) {
-            let elements: Vec<_> = data.bytes().chunks(element.bytes()).map(|bytes| self.decode(element, bytes)).collect();
+            let elements: Vec<_> =
+                data.bytes().chunks(element.bytes()).map(|bytes| self.decode(element, bytes)).collect();
             return Ok(self.listed(element, shape, &elements));
         }
         let definition = self.program.constant(data);
