@@ -77,7 +77,8 @@ def convolution_nchw() -> Program:
 def convolution_gradient() -> Program:
     def energy(kernels: tuple[Array, Array], x: Array) -> Array:
         for kernel in kernels:
-            x = jnp.tanh(lax.conv_general_dilated(x, kernel, (1, 1), "SAME", dimension_numbers=("NHWC", "HWIO", "NHWC")))
+            x = lax.conv_general_dilated(x, kernel, (1, 1), "SAME", dimension_numbers=("NHWC", "HWIO", "NHWC"))
+            x = jnp.tanh(x)
             x = lax.reduce_window(x, np.float32(0), lax.add, (1, 2, 2, 1), (1, 2, 2, 1), "VALID") / 4
         return jnp.mean(x * x)
 

@@ -66,7 +66,6 @@ impl Budget {
             elements: number("fold-op-element-limit", base.elements)?,
             steps: number("fold-op-step-limit", base.steps)?,
             floats: options.get("optimize-float").map_or(base.floats, |text| !matches!(text, "false" | "0")),
-            ..base
         })
     }
 }

@@ -55,8 +55,15 @@ pub fn float(format: FloatFormat, bits: u64) -> String {
     if text.contains('.') { text } else { text.replace('e', ".0e") }
 }
 
+/// More elements than this that are all the same are written once, as a splat.
+const LONGEST_REPETITION: usize = 1000;
+
 impl fmt::Display for TensorRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (bytes, size) = (self.bytes(), self.element().bytes());
+        if self.element_count() > LONGEST_REPETITION && bytes[size..] == bytes[..bytes.len() - size] {
+            return scalars(*self).take(1).try_for_each(|scalar| write!(f, "dense<{scalar}> : {}", self.ty()));
+        }
         // A bracket opens or closes wherever the position is a multiple of the size of a trailing block of dimensions.
         let blocks: Vec<usize> = (0..self.shape().len()).map(|axis| self.shape()[axis..].iter().product()).collect();
         let boundaries = |position: usize| blocks.iter().filter(move |&&block| position.is_multiple_of(block));
@@ -87,6 +94,7 @@ mod tests {
         assert_eq!(floats.to_string(), "dense<[[0.1, -0.0], [1.0e30, 0xFF800000]]> : tensor<2x2xf32>");
         let nibbles = Tensor::from_bytes(TensorType::new(ElementType::I4, [2, 1]), &[15, 7])?;
         assert_eq!(nibbles.to_string(), "dense<[[-1], [7]]> : tensor<2x1xi4>");
+        assert_eq!(Tensor::from_slice([1001], &[7i8; 1001])?.to_string(), "dense<7> : tensor<1001xi8>");
         assert_eq!(Tensor::scalar(true)?.to_string(), "dense<true> : tensor<i1>");
         assert_eq!(Tensor::from_slice::<u8>([2, 0], &[])?.to_string(), "dense<> : tensor<2x0xui8>");
         Ok(())

@@ -215,6 +215,7 @@ pub(crate) struct RawOp {
 /// A dialect that is ready to be registered. MLIR identifies it by its address, so make one for the whole process.
 #[repr(C)]
 pub struct Definition {
+    #[allow(clippy::borrowed_box, reason = "C++ holds a thin pointer")]
     rust: &'static Box<dyn Dialect>,
     hooks: &'static hooks::Hooks,
     name: Text<'static>,

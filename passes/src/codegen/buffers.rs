@@ -163,12 +163,10 @@ impl Planner<'_, '_> {
             self.share(&mut block.steps, &mut inside);
             live.extend(inside);
         }
+        let mut pairs: Vec<_> = ids(&branch.blocks[0].yielded.tensors).zip(ids(&branch.results.tensors)).collect();
         let mut taken = Live::default();
-        for (first, result) in ids(&branch.blocks[0].yielded.tensors).zip(ids(&branch.results.tensors)) {
-            if self.is_free(first, &after) && taken.insert(self.shared.find(first)) {
-                self.shared.union(first, result);
-            }
-        }
+        pairs.retain(|&(first, _)| self.is_free(first, &after) && taken.insert(self.shared.find(first)));
+        pairs.into_iter().for_each(|(first, result)| self.shared.union(first, result));
         branch.blocks.iter_mut().for_each(|block| self.deliver(block, &branch.results.tensors, None));
         vec![]
     }

@@ -34,9 +34,8 @@ impl Graph {
             Kind::Binary(Binary::Max) => wide((of(0).0.max(of(1).0), of(0).1.max(of(1).1))),
             Kind::Binary(Binary::Add) => (wide(of(0)).0 + wide(of(1)).0, wide(of(0)).1 + wide(of(1)).1),
             Kind::Binary(Binary::UnsignedMin | Binary::And) if of(1).0 >= 0 => wide((0, of(1).1)),
-            Kind::Cast(cast) if matches!(self.ty(node.operands[0]), Ty::Int(..=64)) => {
-                if cast == Cast::Signed || of(0).0 >= 0 { wide(of(0)) } else { return full }
-            }
+            Kind::Cast(_) if !matches!(self.ty(node.operands[0]), Ty::Int(..=64)) => return full,
+            Kind::Cast(cast) if cast == Cast::Signed || of(0).0 >= 0 => wide(of(0)),
             _ => return full,
         };
         if low >= full.0.into() && high <= full.1.into() { (low as i64, high as i64) } else { full }

@@ -94,7 +94,9 @@ impl<'c> Matcher<'c> {
         let holds = match (x.op(), y.op()) {
             _ if x.constant().is_some() => x.constant() == y.constant(),
             _ if !is_inside(x) || !is_inside(y) => x == y,
-            (None, None) => x.index() % 2 == 0 && y.index() == x.index() + usize::from(relation == Relation::Mirrored),
+            (None, None) => {
+                x.index().is_multiple_of(2) && y.index() == x.index() + usize::from(relation == Relation::Mirrored)
+            }
             (Some(first), Some(second)) => {
                 let is_scalar_op =
                     Kind::of(first).is_some_and(|it| it.has(Traits::ELEMENTWISE) || it == Kind::BitcastConvert);

@@ -3,6 +3,22 @@
 // RUN: hlo-run %s --no-fold --entry fibonacci --input 'dense<10> : tensor<i32>' | FileCheck %s --check-prefix FIBONACCI
 // RUN: hlo-run %s --entry in_place --input 'dense<100> : tensor<i32>' --print type --profile 2>&1 | FileCheck %s --check-prefix IN-PLACE
 // RUN: hlo-run %s --entry first_nan --input 'dense<[1.0, 9.0, 2.0, 9.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0x7FC00000, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0x7FC00000, 3.0, 0.0]> : tensor<19xf32>' | FileCheck %s --check-prefix NAN
+// RUN: hlo-run %s --no-fold --entry twice --input 'dense<1> : tensor<i32>' --input 'dense<3> : tensor<9xi32>' | FileCheck %s --check-prefix TWICE
+
+// Two results that are one tensor in the first branch are still two in the next.
+// TWICE: dense<6> : tensor<9xi32>
+// TWICE: dense<9> : tensor<9xi32>
+func.func @twice(%which: tensor<i32>, %x: tensor<9xi32>) -> (tensor<9xi32>, tensor<9xi32>) {
+  %both:2 = "stablehlo.case"(%which) ({
+    %negated = stablehlo.negate %x : tensor<9xi32>
+    stablehlo.return %negated, %negated : tensor<9xi32>, tensor<9xi32>
+  }, {
+    %sum = stablehlo.add %x, %x : tensor<9xi32>
+    %square = stablehlo.multiply %x, %x : tensor<9xi32>
+    stablehlo.return %sum, %square : tensor<9xi32>, tensor<9xi32>
+  }) : (tensor<i32>) -> (tensor<9xi32>, tensor<9xi32>)
+  return %both#0, %both#1 : tensor<9xi32>, tensor<9xi32>
+}
 
 // An update that reads other elements of its own target sees their old values.
 // SHIFT: dense<[0, 0, -1, -2, -3, -4, -5, -6, -7, -8]>

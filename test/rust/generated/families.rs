@@ -1,6 +1,8 @@
 //! The steps that a generated program is made of.
 
-use hlo::ir::attributes::{ComparisonDirection, ConvDimensionNumbers, DotDimensionNumbers, GatherDimensionNumbers, ScatterDimensionNumbers};
+use hlo::ir::attributes::{
+    ComparisonDirection, ConvDimensionNumbers, DotDimensionNumbers, GatherDimensionNumbers, ScatterDimensionNumbers,
+};
 use hlo::ir::builder::{ConvolutionOptions, ReduceWindowOptions, SortOptions};
 use hlo::ir::{Builder, Result, Type, Value};
 
@@ -75,7 +77,11 @@ impl<'c> Generator<'c> {
     fn transpose(&mut self) -> Result<Known<'c>> {
         let x = self.pick()?;
         let order = self.permutation(x.shape().len());
-        Ok(x.like(if self.one_in(4) { self.b.reverse(x.value, &order[..1])? } else { self.b.transpose(x.value, &order)? }))
+        Ok(x.like(if self.one_in(4) {
+            self.b.reverse(x.value, &order[..1])?
+        } else {
+            self.b.transpose(x.value, &order)?
+        }))
     }
 
     fn reshape(&mut self) -> Result<Known<'c>> {
@@ -120,7 +126,8 @@ impl<'c> Generator<'c> {
     }
 
     fn updated(&mut self, x: Known<'c>) -> Result<Known<'c>> {
-        let sizes: Vec<_> = x.shape().iter().map(|&size| if self.one_in(2) { size } else { 1 + self.below(size) }).collect();
+        let sizes: Vec<_> =
+            x.shape().iter().map(|&size| if self.one_in(2) { size } else { 1 + self.below(size) }).collect();
         // Reading the tensor that is updated is what makes an update in place go wrong.
         let y = match self.one_in(2) {
             true => x.like(self.b.slice(x.value, &vec![0; sizes.len()], &sizes, &vec![1; sizes.len()])?),
@@ -170,13 +177,17 @@ impl<'c> Generator<'c> {
             ..Default::default()
         };
         let (updates, op) = (self.shaped_tamed(&shape)?, self.below(3));
-        Ok(Known { value: self.b.scatter(&[x.value], indices, &[updates.value], &numbers, combine(op))?[0], bound: 1e6 })
+        Ok(Known {
+            value: self.b.scatter(&[x.value], indices, &[updates.value], &numbers, combine(op))?[0],
+            bound: 1e6,
+        })
     }
 
     /// A reduction of `x`, and the axes that it keeps.
     fn reduced(&mut self, x: Known<'c>) -> Result<(Known<'c>, Vec<i64>)> {
         let (axis, op) = (self.axis(x) as i64, self.below(5) % 3);
-        let (gone, kept): (Vec<i64>, Vec<i64>) = (0..x.shape().len() as i64).partition(|&other| other == axis || self.one_in(4));
+        let (gone, kept): (Vec<i64>, Vec<i64>) =
+            (0..x.shape().len() as i64).partition(|&other| other == axis || self.one_in(4));
         Ok((Known { value: self.b.reduce(&[x.value], &[self.zero()?], &gone, combine(op))?[0], bound: 1e7 }, kept))
     }
 
@@ -198,11 +209,12 @@ impl<'c> Generator<'c> {
         let (axis, better) = (self.axis(x) as i64, if self.one_in(2) { Gt } else { Lt });
         let (b, position) = (&self.b, Type::int(self.b.context(), 32));
         let inputs = [x.value, b.iota(axis, Type::tensor(x.shape(), position))?];
-        let best = b.reduce(&inputs, &[self.zero()?, b.splat(Type::tensor(&[], position), 0.0)?], &[axis], |b, v| {
-            let keeps = b.or(b.compare(v[0], v[2], better)?, b.compare(v[0], v[0], Ne)?)?;
-            let is_earlier = b.and(b.compare(v[0], v[2], Eq)?, b.compare(v[1], v[3], Lt)?)?;
-            Ok(vec![b.select(keeps, v[0], v[2])?, b.select(b.or(keeps, is_earlier)?, v[1], v[3])?])
-        })?;
+        let best =
+            b.reduce(&inputs, &[self.zero()?, b.splat(Type::tensor(&[], position), 0.0)?], &[axis], |b, v| {
+                let keeps = b.or(b.compare(v[0], v[2], better)?, b.compare(v[0], v[0], Ne)?)?;
+                let is_earlier = b.and(b.compare(v[0], v[2], Eq)?, b.compare(v[1], v[3], Lt)?)?;
+                Ok(vec![b.select(keeps, v[0], v[2])?, b.select(b.or(keeps, is_earlier)?, v[1], v[3])?])
+            })?;
         Ok(Known { value: b.convert(best[1], self.element)?, bound: 1e6 })
     }
 
@@ -217,15 +229,25 @@ impl<'c> Generator<'c> {
             strides.push(if is_scan { 1 } else { 1 + self.below(2) });
             padding.push([if is_scan { window - 1 } else { self.below(window) }, 0]);
         }
-        let options = ReduceWindowOptions { window_strides: Some(&strides), padding: Some(&padding), ..Default::default() };
-        Ok(Known { value: self.b.reduce_window_with(&[x.value], &[self.zero()?], &sizes, combine(op), options)?[0], bound: 1e6 })
+        let options =
+            ReduceWindowOptions { window_strides: Some(&strides), padding: Some(&padding), ..Default::default() };
+        Ok(Known {
+            value: self.b.reduce_window_with(&[x.value], &[self.zero()?], &sizes, combine(op), options)?[0],
+            bound: 1e6,
+        })
     }
 
     fn sort(&mut self) -> Result<Known<'c>> {
         let keys = self.pick()?;
-        let (payload, direction) = (self.shaped(keys.shape())?, [ComparisonDirection::Lt, ComparisonDirection::Gt][self.below(2) as usize]);
-        let options = SortOptions { dimension: Some(self.axis(keys) as i64), is_stable: Some(true), ..Default::default() };
-        let sorted = self.b.sort_with(&[keys.value, payload.value], |b, v| Ok(vec![b.compare(v[0], v[1], direction)?]), options)?;
+        let (payload, direction) =
+            (self.shaped(keys.shape())?, [ComparisonDirection::Lt, ComparisonDirection::Gt][self.below(2) as usize]);
+        let options =
+            SortOptions { dimension: Some(self.axis(keys) as i64), is_stable: Some(true), ..Default::default() };
+        let sorted = self.b.sort_with(
+            &[keys.value, payload.value],
+            |b, v| Ok(vec![b.compare(v[0], v[1], direction)?]),
+            options,
+        )?;
         Ok(payload.like(sorted[1]))
     }
 
@@ -233,7 +255,10 @@ impl<'c> Generator<'c> {
         let x = self.pick_tamed()?;
         let mut shared = self.permutation(x.shape().len());
         shared.truncate(1 + self.below(shared.len() as i64).min(self.below(3)) as usize);
-        let (contracted, mut sizes) = (1 + self.below(shared.len() as i64) as usize, shared.iter().map(|&axis| x.shape()[axis as usize]).collect::<Vec<_>>());
+        let (contracted, mut sizes) = (
+            1 + self.below(shared.len() as i64) as usize,
+            shared.iter().map(|&axis| x.shape()[axis as usize]).collect::<Vec<_>>(),
+        );
         let largest = sizes.iter().product::<i64>().max(x.count() / sizes[..contracted].iter().product::<i64>());
         sizes.push(self.size((self.limit / largest).min(20_000_000 / x.count())));
         let places = self.permutation(sizes.len());
@@ -259,7 +284,10 @@ impl<'c> Generator<'c> {
         let groups = if self.one_in(3) { features } else { 1 };
         let mut shape = vec![0; kernel.len()];
         shape[kernel[0] as usize] = features / groups;
-        shape[kernel[1] as usize] = groups * self.size((self.limit / x.count() * features / groups).min(2_000_000 / x.count()).min(self.limit / features));
+        shape[kernel[1] as usize] = groups
+            * self.size(
+                (self.limit / x.count() * features / groups).min(2_000_000 / x.count()).min(self.limit / features),
+            );
         let (mut strides, mut padding) = (vec![], vec![]);
         for &axis in &kernel[2..] {
             shape[axis as usize] = if kernel.len() > 4 { 1 + self.below(2) } else { 1 + self.below(3) };
@@ -278,7 +306,8 @@ impl<'c> Generator<'c> {
             output_spatial_dimensions: output[2..].into(),
         };
         let weights = self.shaped_tamed(&shape)?;
-        let options = ConvolutionOptions { window_strides: Some(&strides), padding: Some(&padding), ..Default::default() };
+        let options =
+            ConvolutionOptions { window_strides: Some(&strides), padding: Some(&padding), ..Default::default() };
         Ok(Known { value: self.b.convolution_with(x.value, weights.value, &numbers, groups, 1, options)?, bound: 1e7 })
     }
 
@@ -321,7 +350,9 @@ impl<'c> Generator<'c> {
         let results = b.while_(
             &[x.value, y.value, b.zeros_like(trips)?],
             |b, state| Ok(vec![b.compare(state[2], trips, ComparisonDirection::Lt)?]),
-            |b, state| Ok([self.region(x.shape(), &state[..2])?, vec![b.add(state[2], b.splat(trips.ty(), 1.0)?)?]].concat()),
+            |b, state| {
+                Ok([self.region(x.shape(), &state[..2])?, vec![b.add(state[2], b.splat(trips.ty(), 1.0)?)?]].concat())
+            },
         )?;
         Ok(self.both(&results))
     }

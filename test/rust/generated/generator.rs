@@ -6,7 +6,8 @@ use hlo_bridge::{InsertionPoint, OwnedOp, PrintOptions, Rewriter};
 use hlo_runtime::random::SplitMix;
 
 /// Sizes on both sides of the widths of vectors and tiles, and of the thresholds for packing, splitting and threads.
-const SIZES: [i64; 26] = [1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 12, 16, 17, 24, 25, 32, 33, 64, 65, 100, 128, 257, 520, 9001];
+const SIZES: [i64; 26] =
+    [1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 12, 16, 17, 24, 25, 32, 33, 64, 65, 100, 128, 257, 520, 9001];
 const ELEMENTS: [ElementType; 8] = {
     use ElementType::{F32, F64, I8, I16, I32, I64};
     [F32, F32, F32, F64, I32, I64, I16, I8]
@@ -55,7 +56,8 @@ pub struct Generator<'c> {
 pub fn generate(context: &Context, seed: u64, steps: usize) -> Program {
     let handle = hlo_bridge::Context::from(context.as_melior());
     handle.load_dialect("stablehlo");
-    let (module, rewriter, mut chance) = (OwnedOp::module(Location::unknown(handle)), Rewriter::new(handle), SplitMix(seed));
+    let (module, rewriter, mut chance) =
+        (OwnedOp::module(Location::unknown(handle)), Rewriter::new(handle), SplitMix(seed));
     rewriter.set_insertion_point(InsertionPoint::start(module.region(0).block()));
     let element = hlo_passes::constant::mlir_type(handle, ELEMENTS[chance.next_bits() as usize % ELEMENTS.len()]);
     let limit = [40, 2000, 40_000, 300_000][chance.next_bits() as usize % 4];
@@ -73,7 +75,8 @@ pub fn generate(context: &Context, seed: u64, steps: usize) -> Program {
     built.unwrap_or_else(|error| panic!("seed {seed} made an invalid op: {error}"));
     let function = module.children().next().unwrap();
     let block = function.region(0).block();
-    let types = [block.arguments().collect(), block.yielded()].map(|values: Vec<_>| values.into_iter().map(Value::ty).collect::<Vec<_>>());
+    let types = [block.arguments().collect(), block.yielded()]
+        .map(|values: Vec<_>| values.into_iter().map(Value::ty).collect::<Vec<_>>());
     rewriter.set_attr(function, "function_type", Attr::of_type(Type::function(handle, &types[0], &types[1])));
     Program { text: module.text(PrintOptions::default()), inputs }
 }
@@ -133,14 +136,21 @@ impl<'c> Generator<'c> {
                 let part = self.shaped(&kept.iter().map(|&axis| shape[axis as usize]).collect::<Vec<_>>())?;
                 Ok(part.like(self.b.broadcast_in_dim(part.value, &kept, ty)?))
             }
-            2 if shape.last().is_some_and(|&size| size < 128) => Ok(Known { value: self.b.iota(shape.len() as i64 - 1, ty)?, bound: 128.0 }),
+            2 if shape.last().is_some_and(|&size| size < 128) => {
+                Ok(Known { value: self.b.iota(shape.len() as i64 - 1, ty)?, bound: 128.0 })
+            }
             _ => Ok(Known { value: self.argument(ty, -3, 4), bound: 3.0 }),
         }
     }
 
     /// A value of at least rank 1, most often a recent one.
     pub fn pick(&mut self) -> Result<Known<'c>> {
-        let ranked: Vec<_> = self.pool.iter().copied().filter(|known| !known.shape().is_empty() && known.count() <= self.limit).collect();
+        let ranked: Vec<_> = self
+            .pool
+            .iter()
+            .copied()
+            .filter(|known| !known.shape().is_empty() && known.count() <= self.limit)
+            .collect();
         if !ranked.is_empty() && !self.one_in(10) {
             let count = ranked.len() as i64;
             return Ok(ranked[if self.one_in(2) { count - 1 } else { self.below(count) } as usize]);

@@ -14,6 +14,9 @@ use self::generator::{Program, generate};
 
 const STEPS: usize = 12;
 
+/// A way to run a program.
+type Way<'a> = &'a dyn Fn() -> hlo::Result<Vec<Tensor>>;
+
 fn seeds() -> Range<u64> {
     let given = std::env::var("HLO_SEEDS").unwrap_or("0..200".into());
     let (first, end) = given.split_once("..").expect("HLO_SEEDS has the form FIRST..END");
@@ -39,16 +42,21 @@ fn check(context: &Context, program: &Program) -> Result<(), String> {
         evaluate(&parse(module.to_bytecode()?)?)
     };
     let compiled = |threads, fold| module.compile_with(&options(threads, fold))?.call(&inputs);
-    let ways: [(&str, &dyn Fn() -> hlo::Result<Vec<Tensor>>); 3] = [
+    let ways: [(&str, Way); 3] = [
         ("compiled as it is, on one thread", &|| compiled(1, false)),
         ("simplified and compiled, on three threads", &|| compiled(3, true)),
         ("after JSON, MHLO, --canonicalize and bytecode", &transformed),
     ];
     for (way, run) in ways {
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).map_err(|_| format!("{way}: panicked"))?;
-        for (at, (actual, expected)) in outcome.map_err(|error| format!("{way}: {error}"))?.iter().zip(&expected).enumerate() {
+        let outcome =
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).map_err(|_| format!("{way}: panicked"))?;
+        for (at, (actual, expected)) in
+            outcome.map_err(|error| format!("{way}: {error}"))?.iter().zip(&expected).enumerate()
+        {
             if actual.bytes() != expected.bytes() || actual.ty() != expected.ty() {
-                hlo_runtime::Check::Equal.apply(actual.view(), expected.view()).map_err(|error| format!("{way}: result {at}: {error}"))?;
+                hlo_runtime::Check::Equal
+                    .apply(actual.view(), expected.view())
+                    .map_err(|error| format!("{way}: result {at}: {error}"))?;
             }
         }
     }

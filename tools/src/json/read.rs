@@ -17,6 +17,9 @@ use crate::diagnostic::{excerpt, first_error};
 use crate::load::Names;
 use crate::load::text::Lines;
 
+/// An op's full name, and its kind if it is one of the project's.
+type Identity<'a> = (Cow<'a, str>, Option<(Flavor, Kind)>);
+
 /// Reads and verifies a program.
 pub fn read<'c>(context: Context<'c>, source: &Source) -> Result<Module<'c>> {
     build(context, source).map_err(|fault| locate(source.name(), source.bytes(), fault))
@@ -204,12 +207,7 @@ impl<'a, 'c> Reader<'a, 'c> {
         Ok(())
     }
 
-    /// An op's full name, and its kind if it is one of the project's.
-    fn identify(
-        &mut self,
-        leaf: Leaf<'a>,
-        parent: Option<Op<'c>>,
-    ) -> Result<(Cow<'a, str>, Option<(Flavor, Kind)>), Fault> {
+    fn identify(&mut self, leaf: Leaf<'a>, parent: Option<Op<'c>>) -> Result<Identity<'a>, Fault> {
         let name = self.leaves.text(leaf)?;
         let name: Cow<str> = match &*name {
             "return" => "func.return".into(),

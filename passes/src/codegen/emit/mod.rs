@@ -41,7 +41,7 @@ struct Member {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Function {
-    Kernel(Kernel),
+    Kernel(Box<Kernel>),
     /// Calls each member on each block of this many rows. Its words are those of its members.
     Group(i64, Vec<Member>),
 }
@@ -69,7 +69,7 @@ impl Functions {
         for nest in &launch.nests {
             let (kernel, words) = Kernel::new(graph, nest.clone());
             scratch = tile::packing(graph, nest).into_iter().fold(scratch, i64::max);
-            kernels.push((self.intern(Function::Kernel(kernel)), words));
+            kernels.push((self.intern(Function::Kernel(kernel.into())), words));
         }
         let mut number = kernels[0].0;
         if let Some(rows) = &launch.rows {
