@@ -6,8 +6,8 @@
 // RUN: hlo-run %s --no-fold --entry twice --input 'dense<1> : tensor<i32>' --input 'dense<3> : tensor<9xi32>' | FileCheck %s --check-prefix TWICE
 
 // Two results that are one tensor in the first branch are still two in the next.
-// TWICE: dense<6> : tensor<9xi32>
-// TWICE: dense<9> : tensor<9xi32>
+// TWICE: dense<[6, 6, 6, 6, 6, 6, 6, 6, 6]>
+// TWICE: dense<[9, 9, 9, 9, 9, 9, 9, 9, 9]>
 func.func @twice(%which: tensor<i32>, %x: tensor<9xi32>) -> (tensor<9xi32>, tensor<9xi32>) {
   %both:2 = "stablehlo.case"(%which) ({
     %negated = stablehlo.negate %x : tensor<9xi32>
@@ -31,8 +31,8 @@ func.func @shift(%x: tensor<10xi32>) -> tensor<10xi32> {
 }
 
 // The values of a loop change places all at once.
-// FIBONACCI: dense<55> : tensor<9xi32>
-// FIBONACCI: dense<89> : tensor<9xi32>
+// FIBONACCI: dense<[55, 55, 55, 55, 55, 55, 55, 55, 55]>
+// FIBONACCI: dense<[89, 89, 89, 89, 89, 89, 89, 89, 89]>
 func.func @fibonacci(%end: tensor<i32>) -> (tensor<9xi32>, tensor<9xi32>) {
   %zero = stablehlo.constant dense<0> : tensor<i32>
   %one = stablehlo.constant dense<1> : tensor<i32>
