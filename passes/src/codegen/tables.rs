@@ -14,14 +14,25 @@ const MAX_ENTRIES: f64 = 16e6;
 /// A stride of this many bytes defeats both the cache and its prefetcher.
 const FAR: i64 = 1024;
 
-/// The loops that an offset depends on, if a table over them pays.
+/// The loops that an offset or a value depends on, if a table over them pays.
 pub fn table_loops(graph: &Graph, nest: &Nest, offset: Id) -> Option<Ids> {
     let loops: Ids = nest.all_loops().filter(|&index| graph.depends(offset) & graph.depends(index) != 0).collect();
     let (reads, entries) = (iterations(graph, nest.all_loops()), iterations(graph, loops.iter().copied()));
-    let is_plain = graph.depends(offset) & !depends::LOOPS == 0 && nest.serial.is_none();
+    let is_plain = graph.depends(offset) & depends::ACCUMULATOR == 0 && nest.serial.is_none();
     let always_runs = nest.all_loops().all(|index| graph.as_int(graph.extent(index)).is_some());
     (is_plain && always_runs && reads >= MIN_READS && entries * MIN_REUSE <= reads && entries <= MAX_ENTRIES)
         .then_some(loops)
+}
+
+/// What a contraction would compute on scalars for each row of each tile, such as the widening of a narrow operand.
+fn computed_broadcasts(graph: &Graph, nest: &Nest, vector: Id) -> Vec<Id> {
+    if nest.fold.is_none() || nest.tile.unrolled.is_none() || (graph.trips(vector) as f64) < 4.0 * MIN_REUSE {
+        return vec![];
+    }
+    let varies = |id: Id| graph.depends(id) & (graph.depends(vector) | depends::ACCUMULATOR) != 0;
+    let users = graph.reachable(nest.level(true), |id| varies(id) && graph.buffer(id).is_none());
+    let is_computed = |&id: &Id| !varies(id) && graph.depends(id) & depends::MEMORY != 0 && graph.buffer(id).is_none();
+    users.into_iter().flat_map(|id| graph[id].operands.clone()).filter(is_computed).unique().collect()
 }
 
 /// Rewrites the strided loads of a scheduled nest, and gives the nests that fill their tables.
@@ -46,6 +57,11 @@ pub fn tabulate(program: &mut Program<'_>, nest: &mut Nest, like: TensorId) -> V
             };
             Some((table_loops(graph, nest, offset).filter(|_| is_strided)?, (load, element_of(graph.ty(load))?)))
         });
+    let computed = computed_broadcasts(graph, nest, vector);
+    let inside = graph.loads(computed.iter().copied());
+    let tabled = |id: Id| Some((table_loops(graph, nest, id)?, (id, element_of(graph.ty(id))?)));
+    let strided =
+        strided.filter(|(_, (load, _))| !inside.contains(load)).chain(computed.into_iter().filter_map(tabled));
     let mut fillers = vec![];
     for (mut loops, loads) in strided.into_group_map().into_iter().sorted() {
         loops.sort_by_key(|&index| index == vector);

@@ -27,6 +27,7 @@ struct Host<'a, 'c> {
     machine: &'a Machine,
     functions: &'a mut Functions,
     profile: Option<&'a mut Vec<ProfileRow>>,
+    /// A stack slot that holds the frame's address.
     frame: Value<'c>,
     /// The pointers at the start of the frame.
     pointers: Vec<Value<'c>>,
@@ -63,8 +64,9 @@ pub fn emit<'c>(
     for (at, &size) in program.sizes.iter().enumerate() {
         e.bind(size, b.load_word(pointers[FrameWord::Sizes as usize], at, b.word));
     }
-    let (words, failed) = ((b.stack(32), 32), b.block([]));
-    Host { e, program, layout, machine, functions, profile, frame, pointers, cells, words, failed, loops: 0 }
+    let (words, failed, slot) = ((b.stack(32), 32), b.block([]), b.stack(1));
+    b.store(slot, frame);
+    Host { e, program, layout, machine, functions, profile, frame: slot, pointers, cells, words, failed, loops: 0 }
         .steps(&steps);
     b.finish(&[b.constant(Ty::I32, 1, 0)]);
     b.enter(failed);
@@ -111,8 +113,15 @@ impl<'c> Host<'_, 'c> {
         }
     }
 
+    /// Outside loops, the frame and its pointers are loaded for each use. LLVM's register allocator takes quadratic
+    /// time over a value that thousands of calls share.
+    fn frame(&self) -> Value<'c> {
+        self.e.b.load(self.frame, self.e.b.pointer)
+    }
+
     fn pointer(&self, word: FrameWord) -> Value<'c> {
-        self.pointers[word as usize]
+        let b = self.e.b;
+        if self.loops > 0 { self.pointers[word as usize] } else { b.load_word(self.frame(), word as usize, b.pointer) }
     }
 
     fn cell(&self, tensor: TensorId) -> Option<Value<'c>> {
@@ -148,7 +157,7 @@ impl<'c> Host<'_, 'c> {
         let (b, words) = (self.e.b, self.pass(words));
         let status = b.call(
             None,
-            &[self.pointer(FrameWord::Request), self.frame, b.number(site as i64), words],
+            &[self.pointer(FrameWord::Request), self.frame(), b.number(site as i64), words],
             Some(b.ty(Ty::I32, 1)),
         );
         let rest = b.block([]);
@@ -318,7 +327,7 @@ impl<'c> Host<'_, 'c> {
             );
         } else {
             let [tall, wide, block] = [ranges[0].1, ranges[1].1, block].map(|number| b.number(number));
-            let start = [self.pointer(FrameWord::Parallel), self.frame, b.address_of(&name), words];
+            let start = [self.pointer(FrameWord::Parallel), self.frame(), b.address_of(&name), words];
             b.call(None, &[&start[..], &[height, tall, width, wide, block, self.e.scalar(work)]].concat(), None);
         }
         if self.profile.is_some() {
