@@ -4,6 +4,8 @@ LLVM ?= $(or $(MLIR_SYS_220_PREFIX),/usr/lib/llvm-22)
 BIN ?= target/release
 LIT_FILTER ?= .
 TRANSPORT ?= threads
+# Cargo features, such as hlo/mpi.
+FEATURES ?=
 
 export MLIR_SYS_220_PREFIX := $(LLVM)
 export TABLEGEN_220_PREFIX ?= $(LLVM)
@@ -12,18 +14,18 @@ export LIBCLANG_PATH ?= $(LLVM)/lib
 .PHONY: build demo test test-mpi lit lint llvm
 
 build: llvm
-	cargo build --release --locked
+	cargo build --release --locked --features "$(FEATURES)"
 
 demo: build
 	@BIN=$(BIN) bash examples/demo.sh
 
 test: build
-	cargo test --release --locked
+	cargo test --release --locked --features "$(FEATURES)"
 	$(MAKE) lit
 
 # Needs Open MPI. The tools in $(BIN) are rebuilt with it.
-test-mpi: llvm
-	cargo build --release --locked --bin hlo-run --features hlo/mpi
+test-mpi:
+	$(MAKE) build FEATURES=hlo/mpi
 	$(MAKE) lit LIT_FILTER=hlo-run/processes TRANSPORT=mpi
 
 # Runs the tools that are in $(BIN) already.

@@ -67,7 +67,8 @@ pub fn merge_placements<'c>(op: Op<'c>, site: &Site<'c>) -> Option<Value<'c>> {
     let (inner, outer) = (Placement::of(producer)?, Placement::of(op)?);
     let targets = pick(&outer.targets, &inner.targets);
     if inner.is_transpose && outer.is_transpose {
-        return site.transpose_with(inner.operand, &inverse(&targets), site.typed()).ok();
+        let cancelled = is_identity(&targets).then(|| site.reuse(inner.operand)).flatten();
+        return cancelled.or_else(|| site.transpose_with(inner.operand, &inverse(&targets), site.typed()).ok());
     }
     // A transpose that stays one can still be absorbed by a dot product.
     require(!(outer.is_transpose && ops::Reshape::of(producer).is_some()))?;
@@ -109,7 +110,12 @@ pub fn merge_reshapes<'c>(op: ops::Reshape<'c>, site: &Site<'c>) -> Option<Value
     let inner = op.operand().op()?;
     let middle = op.operand().ty().static_shape()?;
     require(ops::Reshape::of(inner).is_some() || Placement::of(inner)?.is_reshape(middle)?)?;
-    site.with_operands(&[inner.operand(0)])
+    let source = inner.operand(0);
+    if source.ty() == site.ty() && site.ty().static_shape().is_some() {
+        Some(source)
+    } else {
+        site.with_operands(&[source])
+    }
 }
 
 /// reshape(broadcast(x)) = broadcast(x), where x is a scalar or the reshape only adds dimensions of size one
