@@ -1,4 +1,5 @@
-//! Copies an operand that a nest reads often and against the grain into a table whose order suits the vector loop.
+//! Copies an operand that a nest reads often, against the grain or through a conversion, into a table whose order
+//! suits the vector loop.
 
 use itertools::Itertools;
 

@@ -330,6 +330,12 @@ impl<'c> Host<'_, 'c> {
             let start = [self.pointer(FrameWord::Parallel), self.frame(), b.address_of(&name), words];
             b.call(None, &[&start[..], &[height, tall, width, wide, block, self.e.scalar(work)]].concat(), None);
         }
+        if self.loops == 0 {
+            // Some of LLVM's passes take quadratic time in the length of a block.
+            let rest = b.block([]);
+            b.jump(rest, &[]);
+            b.enter(rest);
+        }
         if self.profile.is_some() {
             let nests = launch.nests.iter().map(|nest| nest.describe(self.e.graph)).join(" + ");
             self.tick(format!("{name} {nests}"), self.location(launch.named));
