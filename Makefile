@@ -37,7 +37,7 @@ lint: llvm target/lint/bin/mypy
 	cargo fmt --check
 	cargo clippy --all-targets --locked -- -D warnings
 	target/lint/bin/ruff check .
-	target/lint/bin/mypy $$(git ls-files '*.py' ':!test/lit.cfg.py')
+	target/lint/bin/mypy $$(git ls-files '*.py' ':!test')
 
 target/lint/bin/mypy:
 	python3 -m venv target/lint

@@ -33,7 +33,7 @@ def run(tool: Path, model: Path, *flags: object) -> tuple[float, float, float]:
         return times["compile_ms"], statistics.median(times["run_ms"]), int(peak.read_text()) / 1024
 
 
-def transformer(layers: list[Any], x: Any) -> Any:
+def transformer(layers: list[list[jax.Array]], x: jax.Array) -> jax.Array:
     for query, key, value, up, down in layers:
         unit = jax.nn.standardize(x)
         x += jax.nn.softmax(unit @ query @ (unit @ key).T) @ (unit @ value)
@@ -52,7 +52,7 @@ def weights(tool: Path, model: Path) -> None:
     matrices = [np.random.default_rng(seed).random((2560, 2560), np.float32) for seed in range(20)]
     for used in (matrices[:0], matrices):
 
-        def chain(x: Any, used: list[Any] = used) -> Any:
+        def chain(x: jax.Array, used: list[Any] = used) -> jax.Array:
             return sum((x @ matrix for matrix in used), -x)
 
         with model.open("wb") as file:
