@@ -106,6 +106,8 @@ struct Hooks {
   bool (*writeAttribute)(const void *, const void *, DialectBytecodeWriter *);
   const void *(*readType)(const void *, DialectBytecodeReader *);
   bool (*writeType)(const void *, const void *, DialectBytecodeWriter *);
+  bool (*verifyAttribute)(const void *, Operation *, ptrdiff_t, Text, const void *);
+  bool (*verifyEncoding)(const void *, const void *, Slice<int64_t>, void *);
 };
 
 struct DialectDefinition {

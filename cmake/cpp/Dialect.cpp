@@ -49,12 +49,6 @@ Type replaceInType(Type old, ArrayRef<Attribute> payload, ArrayRef<Type>) {
   return makeType(old.getContext(), old.getTypeID(), CustomType::keyOf(old).first, payload.front());
 }
 
-// The hooks that concern attributes outside the dialect's own ops. They follow the others in Rust's table.
-struct AttributeHooks : Hooks {
-  bool (*verifyAttribute)(const void *, Operation *, ptrdiff_t, Text, const void *);
-  bool (*verifyEncoding)(const void *, const void *, Slice<int64_t>, void *);
-};
-
 struct Encoding : VerifiableTensorEncoding::Concept {
   using Interface = VerifiableTensorEncoding;
 };
@@ -94,7 +88,7 @@ class RustDialect final : public Dialect {
 public:
   RustDialect(MLIRContext *context, const DialectDefinition &definition)
       : Dialect(definition.name.get(), context, TypeID::getFromOpaquePointer(&definition)), rust(definition.rust),
-        hooks(static_cast<const AttributeHooks &>(*definition.hooks)), attributeId(ids.allocate()),
+        hooks(*definition.hooks), attributeId(ids.allocate()),
         typeId(ids.allocate()), valueName(definition.name.get().str() + ".value") {
     detail::InterfaceMap interfaces;
     interfaces.insertModels<Encoding>();
@@ -145,7 +139,7 @@ public:
   }
 
   const void *rust;
-  const AttributeHooks &hooks;
+  const Hooks &hooks;
   TypeIDAllocator ids;
   TypeID attributeId, typeId;
   std::string valueName;

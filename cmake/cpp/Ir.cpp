@@ -24,8 +24,16 @@ OperationName nameOf(MLIRContext *context, StringRef name) {
 
 extern "C" {
 Slice<int64_t> hloTypeShape(Type type) {
-  ArrayRef<int64_t> shape = cast<ShapedType>(type).getShape();
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  ArrayRef<int64_t> shape = tensor ? tensor.getShape() : cast<ShapedType>(type).getShape();
   return {shape.data(), shape.size()};
+}
+// Looking up an interface is slow, so the common types come first.
+const void *hloTypeElement(Type type) {
+  if (auto tensor = dyn_cast<RankedTensorType>(type))
+    return tensor.getElementType().getAsOpaquePointer();
+  auto shaped = isa<Float32Type, IntegerType>(type) ? ShapedType() : dyn_cast<ShapedType>(type);
+  return (shaped ? shaped.getElementType() : type).getAsOpaquePointer();
 }
 Slice<Attribute> hloArrayElements(Attribute attribute) {
   ArrayRef<Attribute> elements = cast<ArrayAttr>(attribute).getValue();

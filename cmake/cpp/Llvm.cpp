@@ -8,6 +8,7 @@
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
@@ -30,11 +31,16 @@ struct Address {
   const void *address;
 };
 
-void initializeHost() {
+// Each target adds megabytes to every tool, so there are only the two that the back end is tuned for.
+void initializeTargets() {
   static std::once_flag once;
   std::call_once(once, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
+    for (auto initialize : {LLVMInitializeX86TargetInfo, LLVMInitializeX86Target, LLVMInitializeX86TargetMC,
+                            LLVMInitializeX86AsmPrinter, LLVMInitializeAArch64TargetInfo, LLVMInitializeAArch64Target,
+                            LLVMInitializeAArch64TargetMC, LLVMInitializeAArch64AsmPrinter})
+      initialize();
   });
 }
 
@@ -57,6 +63,34 @@ void hloHostTarget(Sink triple, Sink cpu, Sink features) {
   features(llvm::join(list, ","));
 }
 
+// The features of a CPU. On failure that sink receives the reason instead.
+bool hloNamedTarget(Text tripleName, Text cpu, Sink normalized, Sink features) {
+  initializeTargets();
+  llvm::Triple triple(llvm::Triple::normalize(tripleName.get()));
+  normalized(triple.str());
+  std::string problem;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (!target) {
+    features("LLVM has no such target");
+    return false;
+  }
+  std::unique_ptr<llvm::MCSubtargetInfo> info(target->createMCSubtargetInfo(triple, "", ""));
+  SmallVector<std::string> list;
+  if (!info->isCPUStringValid(cpu.get())) {
+    for (const auto &known : info->getAllProcessorDescriptions())
+      list.push_back(known.Key);
+    features("the CPUs are " + llvm::join(list, ", "));
+    return false;
+  }
+  info.reset(target->createMCSubtargetInfo(triple, cpu.get(), ""));
+  for (const auto &feature : info->getEnabledProcessorFeatures())
+    list.push_back(std::string("+") + feature.Key);
+  features(llvm::join(list, ","));
+  return true;
+}
+
+Text hloLlvmVersion() { return text(LLVM_VERSION_STRING); }
+
 void hloRegisterLlvmTranslation(DialectRegistry *registry) {
   registerBuiltinDialectTranslation(*registry);
   registerLLVMDialectTranslation(*registry);
@@ -68,12 +102,20 @@ Unit *hloUnitTranslate(Operation *module) {
   unit->module = translateModuleToLLVMIR(module, unit->context, "hlo");
   return unit->module ? unit.release() : nullptr;
 }
+void hloUnitExportOnly(Unit *unit, Text name, Text exported) {
+  for (llvm::Function &function : *unit->module) {
+    if (function.getName() == name.get())
+      function.setName(exported.get());
+    else if (!function.isDeclaration())
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+}
 void hloUnitDestroy(Unit *unit) { delete unit; }
 
 // On failure the sink receives the reason instead of the output.
 bool hloUnitEmit(Unit *unit, Text tripleName, Text cpu, Text features, Text passes, bool optimize, Output output,
                  Sink sink) {
-  initializeHost();
+  initializeTargets();
   llvm::Triple triple(tripleName.get());
   std::string problem;
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, problem);
@@ -125,7 +167,7 @@ bool hloUnitEmit(Unit *unit, Text tripleName, Text cpu, Text features, Text pass
 // Links the objects against `addresses` and the process's own symbols, and finds `entry` in them.
 llvm::orc::LLJIT *hloJitLink(Slice<Text> objects, Slice<Address> addresses, Text entry, const void **found,
                              Sink errors) {
-  initializeHost();
+  initializeTargets();
   auto jit = llvm::orc::LLJITBuilder().setPlatformSetUp(llvm::orc::setUpInactivePlatform).create();
   if (report(jit.takeError(), errors))
     return nullptr;

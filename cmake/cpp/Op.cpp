@@ -31,6 +31,15 @@ public:
         defaults.emplace_back(slot, parseAttribute(property.defaultValue.get(), dialect.getContext()));
     }
     llvm::sort(sorted, [&](size_t a, size_t b) { return property(a).name.get() < property(b).name.get(); });
+    traits.push_back(TypeID::get<DefinedInRust>());
+    for (auto [trait, traitId] : {std::pair(Terminator, TypeID::get<OpTrait::IsTerminator>()),
+                                  std::pair(ConstantLike, TypeID::get<OpTrait::ConstantLike>()),
+                                  std::pair(Commutative, TypeID::get<OpTrait::IsCommutative>()),
+                                  std::pair(Isolated, TypeID::get<OpTrait::IsIsolatedFromAbove>()),
+                                  std::pair(RecursiveEffects, TypeID::get<OpTrait::HasRecursiveMemoryEffects>()),
+                                  std::pair(Elementwise, TypeID::get<OpTrait::Elementwise>())})
+      if (has(trait))
+        traits.push_back(traitId);
   }
 
   static RustOp &of(OperationName name) {
@@ -41,20 +50,18 @@ public:
   bool has(Trait trait) const { return definition.traits & trait; }
 
   LogicalResult foldHook(Operation *op, ArrayRef<Attribute> operands, SmallVectorImpl<OpFoldResult> &results) final {
+    // MLIR reads every constant through this hook, so that case does not cross into Rust.
+    if (has(ConstantLike) && count && *slotsOf(op)) {
+      results.push_back(*slotsOf(op));
+      return success();
+    }
     if (hooks.fold(rust, op, {operands.data(), operands.size()}, &results))
       return success();
     return has(Commutative) ? OpTrait::impl::foldCommutative(op, operands, results) : failure();
   }
   void getCanonicalizationPatterns(RewritePatternSet &patterns, MLIRContext *context) final;
 
-  bool hasTrait(TypeID id) final {
-    return id == TypeID::get<DefinedInRust>() || (has(Terminator) && id == TypeID::get<OpTrait::IsTerminator>()) ||
-           (has(ConstantLike) && id == TypeID::get<OpTrait::ConstantLike>()) ||
-           (has(Commutative) && id == TypeID::get<OpTrait::IsCommutative>()) ||
-           (has(Isolated) && id == TypeID::get<OpTrait::IsIsolatedFromAbove>()) ||
-           (has(RecursiveEffects) && id == TypeID::get<OpTrait::HasRecursiveMemoryEffects>()) ||
-           (has(Elementwise) && id == TypeID::get<OpTrait::Elementwise>());
-  }
+  bool hasTrait(TypeID id) final { return llvm::is_contained(traits, id); }
 
   OperationName::ParseAssemblyFn getParseAssemblyFn() final {
     return [this](OpAsmParser &parser, OperationState &state) -> ParseResult {
@@ -151,6 +158,7 @@ public:
   const Hooks &hooks;
   const OpDefinition &definition;
   size_t count;
+  SmallVector<TypeID, 4> traits;
   // Slots in the order of their names, which is the order that ODS writes to bytecode.
   SmallVector<size_t> sorted;
   SmallVector<std::pair<size_t, Attribute>, 0> defaults;

@@ -6,6 +6,7 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Support/Timing.h"
+#include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -46,6 +47,19 @@ bool hloOptParseFlags(DialectRegistry *registry, Slice<const char *> arguments, 
     flag.value = text(option->getValue());
   }
   return true;
+}
+
+void hloOptMoreHelp(Text text) { new cl::extrahelp(text.get()); }
+
+bool hloServeLanguage(DialectRegistry *registry, Slice<const char *> arguments) {
+  return succeeded(MlirLspServerMain(arguments.size, const_cast<char **>(arguments.data), *registry));
+}
+
+// Each flag of the process, on a line of its own.
+void hloOptFlagNames(Sink sink) {
+  for (auto &[name, option] : cl::getRegisteredOptions())
+    if (option->getOptionHiddenFlag() == cl::NotHidden)
+      sink((name + "\n").str());
 }
 
 // Prints what --show-dialects or --list-passes asks for. Neither reads an input.

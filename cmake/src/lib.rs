@@ -23,6 +23,7 @@ pub mod opt;
 mod parser;
 pub mod pass;
 mod printer;
+pub mod process;
 mod quant;
 mod rewriter;
 mod source;

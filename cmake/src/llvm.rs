@@ -37,6 +37,9 @@ struct Address<'a> {
 
 unsafe extern "C" {
     safe fn hloHostTarget(triple: Sink, cpu: Sink, features: Sink);
+    safe fn hloNamedTarget(triple: Text, cpu: Text, normalized: Sink, features: Sink) -> bool;
+    safe fn hloLlvmVersion() -> Text<'static>;
+    safe fn hloUnitExportOnly(unit: NonNull<c_void>, name: Text, exported: Text);
     safe fn hloUnitTranslate(module: Op) -> Option<NonNull<c_void>>;
     fn hloUnitDestroy(unit: NonNull<c_void>);
     safe fn hloUnitEmit(
@@ -59,12 +62,26 @@ unsafe extern "C" {
     fn hloJitDestroy(jit: NonNull<c_void>);
 }
 
+/// The version of LLVM, as in `22.1.0`.
+pub fn version() -> &'static str {
+    hloLlvmVersion().str()
+}
+
 impl Target {
     /// The machine that this process runs on.
     pub fn host() -> Self {
         let (mut triple, mut cpu, mut features) = Default::default();
         hloHostTarget(Sink::new(&mut triple), Sink::new(&mut cpu), Sink::new(&mut features));
         Self { triple: lossy(triple), cpu: lossy(cpu), features: lossy(features) }
+    }
+
+    /// A machine with all the features that LLVM knows its CPU to have.
+    pub fn named(triple: &str, cpu: &str) -> Result<Self, String> {
+        let (mut normalized, mut features) = Default::default();
+        match hloNamedTarget(triple.into(), cpu.into(), Sink::new(&mut normalized), Sink::new(&mut features)) {
+            true => Ok(Self { triple: lossy(normalized), cpu: cpu.into(), features: lossy(features) }),
+            false => Err(lossy(features)),
+        }
     }
 
     /// Whether a feature such as `avx2` is on.
@@ -83,6 +100,11 @@ impl Unit {
     /// Translates a module in the LLVM dialect.
     pub fn translate(module: Op<'_>) -> Result<Self, Reported> {
         hloUnitTranslate(module).map(Self).ok_or(Reported)
+    }
+
+    /// Renames the function `name` to `exported`, and makes all others local.
+    pub fn export_only(&mut self, name: &str, exported: &str) {
+        hloUnitExportOnly(self.0, name.into(), exported.into());
     }
 
     /// Runs LLVM's `passes`, given as a textual pipeline, and generates `output`. `optimize` is for the back end.

@@ -37,8 +37,35 @@ unsafe extern "C" {
         flags: *mut RawFlag,
         count: usize,
     ) -> bool;
+    safe fn hloOptMoreHelp(text: Text<'static>);
+    safe fn hloOptFlagNames(sink: Sink);
+    fn hloServeLanguage(registry: MlirDialectRegistry, arguments: Slice<*const c_char>) -> bool;
     safe fn hloOptList(registry: MlirDialectRegistry) -> bool;
     safe fn hloOptRun(registry: MlirDialectRegistry, source: Text, name: Text, sink: Sink) -> bool;
+}
+
+/// LLVM keeps pointers into its arguments.
+fn leak(arguments: Vec<OsString>) -> Vec<*const c_char> {
+    let leak = |word: OsString| CString::new(word.into_encoded_bytes()).unwrap_or_default().into_raw().cast_const();
+    arguments.into_iter().map(leak).collect()
+}
+
+/// Adds text to the end of `--help`.
+pub fn add_help(text: &'static str) {
+    hloOptMoreHelp(text.into());
+}
+
+/// The flags that `--help` lists, passes included, once [`parse_flags`] has run.
+pub fn flag_names() -> Vec<String> {
+    let mut names = vec![];
+    hloOptFlagNames(Sink::new(&mut names));
+    String::from_utf8_lossy(&names).lines().map(String::from).collect()
+}
+
+/// Runs MLIR's language server on standard input and output, until the editor ends it.
+pub fn serve_language(registry: &DialectRegistry, arguments: Vec<OsString>) -> Result<(), Reported> {
+    // SAFETY: the arguments are C strings that live for ever.
+    if unsafe { hloServeLanguage(registry.to_raw(), leak(arguments)[..].into()) } { Ok(()) } else { Err(Reported) }
 }
 
 /// Parses the command line, once in a process and after the passes are registered. Gives the value of each of `flags`
@@ -50,10 +77,7 @@ pub fn parse_flags(
     version: &str,
     flags: &[Flag],
 ) -> Result<HashMap<&'static str, Vec<u8>>, Reported> {
-    // LLVM keeps pointers into the arguments.
-    let leak =
-        |argument: OsString| CString::new(argument.into_encoded_bytes()).unwrap_or_default().into_raw().cast_const();
-    let arguments: Vec<_> = arguments.into_iter().map(leak).collect();
+    let arguments = leak(arguments);
     let raw = |flag: &Flag| RawFlag {
         name: flag.name.into(),
         help: flag.help.into(),

@@ -28,6 +28,7 @@ pub enum Signedness {
 
 unsafe extern "C" {
     safe fn hloTypeShape<'c>(ty: Type<'c>) -> Slice<'c, i64>;
+    safe fn hloTypeElement<'c>(ty: Type<'c>) -> Type<'c>;
     safe fn hloTypeParts<'c>(ty: Type<'c>, parts: &mut Parts<'c>) -> bool;
     safe fn hloCustomType<'c>(context: Context<'c>, dialect: Text, kind: Text, payload: Attr<'c>) -> Option<Type<'c>>;
 }
@@ -268,12 +269,7 @@ impl<'c> Type<'c> {
     /// The element type of a tensor, vector or memref; any other type itself.
     #[inline]
     pub fn element(self) -> Self {
-        let raw = self.raw();
-        if self.is_tensor() || c!(mlirTypeIsAShaped(raw)) {
-            Self::wrap(c!(mlirShapedTypeGetElementType(raw)))
-        } else {
-            self
-        }
+        hloTypeElement(self)
     }
 
     /// The encoding of a ranked tensor type.

@@ -160,9 +160,6 @@ impl Dialect for Hooks {
     }
 
     fn fold<'c>(&self, op: Op<'c>, constants: &[Option<Attr<'c>>]) -> Option<Vec<Folded<'c>>> {
-        if Kind::of(op)?.has(Traits::CONSTANT_LIKE) {
-            return Some(vec![Folded::Constant(op.slot(0)?)]);
-        }
         (rewrites().fold)(op, constants)
     }
 
@@ -172,6 +169,11 @@ impl Dialect for Hooks {
 
     fn materialize<'c>(&self, rewriter: &Rewriter<'c>, value: Attr<'c>, ty: Type<'c>) -> Option<Op<'c>> {
         let builder = Builder::new(rewriter, self.0.base());
+        // The folder's own results need no verifier.
+        if value.is_dense() && value.ty() == Some(ty) && ty.element().float_name().is_some_and(|name| name != "tf32") {
+            let name = if builder.flavor() == Flavor::Mhlo { "mhlo.constant" } else { "stablehlo.constant" };
+            return Some(rewriter.op(name, &[], &[ty], &[("value", value)]));
+        }
         builder.start(Kind::Constant).attribute("value", &value).result_types(&[ty]).build().ok()
     }
 

@@ -14,9 +14,9 @@ pub fn element_type(ty: Type<'_>) -> Option<ElementType> {
     let ty = ty.element();
     if let Some((bits, signedness)) = ty.as_integer() {
         ElementType::integer(bits, signedness != Signedness::Unsigned)
-    } else if ty.is_float() {
-        let name = ty.float_name()?;
-        ElementType::ALL.iter().copied().find(|element| element.name() == name)
+    } else if let Some(name) = ty.float_name() {
+        // The common types are last.
+        ElementType::ALL.iter().rev().copied().find(|element| element.name() == name)
     } else if let Some(part) = ty.as_complex() {
         element_type(part)?.complex()
     } else if ty.is_index() {

@@ -7,6 +7,7 @@ use hlo_bridge::llvm::{Output, Target, Unit};
 use hlo_bridge::pass::{Pass, run_pipeline};
 use hlo_bridge::{Attr, Op, PrintOptions, Reported, Rewriter, Type};
 use hlo_dialect::{Flavor, types};
+use hlo_runtime::compiled::Plan;
 use itertools::Itertools;
 
 use crate::distribute::{Grid, distribute};
@@ -99,12 +100,25 @@ impl Pipeline {
 
     /// Compiles a prepared module, which is left in pieces.
     pub fn compile(&self, module: Op<'_>, threads: usize, profile: bool) -> Result<codegen::Executable, Reported> {
-        self.lower(module)?;
+        self.lower(module, true)?;
         let (entry, dump) = (self.entry.clone(), self.dump.clone());
         codegen::compile(module, &codegen::Options { entry, threads, profile, dump })
     }
 
-    fn lower(&self, module: Op<'_>) -> Result<(), Reported> {
+    /// Compiles a prepared module to an object file whose only global symbol is the entry point. Without `kernels`,
+    /// loops take the place of the runtime's.
+    pub fn compile_object(
+        &self,
+        module: Op<'_>,
+        target: (&Target, bool),
+        kernels: bool,
+        symbol: &str,
+    ) -> Result<(Vec<u8>, Plan), Reported> {
+        self.lower(module, kernels)?;
+        codegen::compile_object(module, &self.entry, target, symbol)
+    }
+
+    fn lower(&self, module: Op<'_>, kernels: bool) -> Result<(), Reported> {
         self.stage(module, "simplified", || {
             if functions(module).nth(1).is_some() {
                 run_pipeline(module, "inline{default-pipeline=''}")?;
@@ -115,7 +129,7 @@ impl Pipeline {
             }
             run_pipeline(module, "cse")
         })?;
-        self.stage(module, "linalg", || lower::to_linalg(module, true))
+        self.stage(module, "linalg", || lower::to_linalg(module, kernels))
     }
 
     /// Other functions may hold what cannot run, and would take time to compile.
@@ -141,7 +155,7 @@ impl Pipeline {
 fn to_llvm(module: Op<'_>, name: Option<&str>) -> Result<(), Reported> {
     let pipeline = Pipeline::new(entry(module, name)?, true, None);
     pipeline.prepare(module, None)?;
-    pipeline.lower(module)?;
+    pipeline.lower(module, true)?;
     codegen::to_llvm(module, &codegen::Options { entry: pipeline.entry, ..Default::default() })
 }
 

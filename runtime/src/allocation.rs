@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use memmap2::MmapMut;
 
+use crate::memory::{Claim, memory_limit};
 use crate::threads::lock;
 
 /// The alignment of every owned tensor: a cache line, and the widest vector.
@@ -25,7 +26,7 @@ static IDLE: Mutex<Vec<MmapMut>> = Mutex::new(vec![]);
 
 enum Owner {
     Heap(NonNull<u8>, Layout),
-    Map(Option<MmapMut>),
+    Map { map: Option<MmapMut>, _claim: Claim },
 }
 
 /// Bytes aligned to [`ALIGNMENT`]. The alignment comes from padding.
@@ -66,7 +67,7 @@ impl Allocation {
 
     fn mapped(len: usize, may_recycle: bool) -> Option<Self> {
         let alignment = if len >= HUGE_PAGE { HUGE_PAGE } else { ALIGNMENT };
-        let size = len.checked_add(alignment)?;
+        let (size, _claim) = (len.checked_add(alignment)?, Claim::new(len)?);
         let mut idle = lock(&IDLE);
         let recycled = idle.iter().rposition(|map| may_recycle && map.len() == size).map(|at| idle.remove(at));
         drop(idle);
@@ -74,7 +75,7 @@ impl Allocation {
             lock(&IDLE).clear();
             map(size)
         })?;
-        Some(Self::new(map.as_mut_ptr(), alignment, len, Owner::Map(Some(map))))
+        Some(Self::new(map.as_mut_ptr(), alignment, len, Owner::Map { map: Some(map), _claim }))
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -101,10 +102,10 @@ impl Drop for Allocation {
         match &mut self.owner {
             // SAFETY: `base` came from the global allocator with this layout.
             Owner::Heap(base, layout) => unsafe { alloc::dealloc(base.as_ptr(), *layout) },
-            Owner::Map(map) => {
-                let mut idle = lock(&IDLE);
+            Owner::Map { map, .. } => {
+                let (mut idle, most) = (lock(&IDLE), MAX_IDLE_BYTES.min(memory_limit() / 16));
                 idle.extend(map.take());
-                while idle.len() > MAX_IDLE_MAPS || idle.iter().map(|map| map.len()).sum::<usize>() > MAX_IDLE_BYTES {
+                while idle.len() > MAX_IDLE_MAPS || idle.iter().map(|map| map.len()).sum::<usize>() > most {
                     idle.remove(0);
                 }
             }

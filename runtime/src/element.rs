@@ -31,6 +31,7 @@ macro_rules! element_types {
         /// The type of a tensor's elements. It displays and parses as MLIR spells it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[repr(u8)]
+        #[non_exhaustive]
         pub enum ElementType {
             $(#[doc = concat!("`", $spelling, "`")] $name,)*
         }

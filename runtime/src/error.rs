@@ -7,18 +7,21 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a run stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ErrorKind {
     /// The program or its inputs are wrong, or cannot be run.
     Invalid,
     /// The program ran, and one of its checks was false.
     CheckFailed,
+    /// A bug in this project, not in the input.
+    Internal,
 }
 
 impl ErrorKind {
     /// The exit status that the tools give for this kind.
     pub fn exit_code(self) -> u8 {
         match self {
-            Self::Invalid => 1,
+            Self::Invalid | Self::Internal => 1,
             Self::CheckFailed => 3,
         }
     }
@@ -26,6 +29,7 @@ impl ErrorKind {
 
 /// A failure, displayed as `FILE:LINE:COLUMN: error: MESSAGE`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Error {
     /// Why the run stopped.
     pub kind: ErrorKind,
@@ -44,6 +48,16 @@ impl Error {
     /// An error of kind [`ErrorKind::CheckFailed`], with no location yet.
     pub fn check_failed(message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::CheckFailed, message: message.into(), location: None }
+    }
+
+    /// Runs `work`, and turns its panic into an error of kind [`ErrorKind::Internal`].
+    #[doc(hidden)]
+    pub fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let message = format!("internal error: {}", text.unwrap_or("a panic"));
+            Err(Self { kind: ErrorKind::Internal, message, location: None })
+        })
     }
 
     /// Gives the error a location unless it has one, so that the innermost op is the one reported.

@@ -6,6 +6,7 @@ use crate::{Error, Result, Tensor, TensorMut, TensorRef};
 
 /// A value in a custom call's backend configuration.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum ConfigValue {
     /// `true`, `false` or a unit attribute.
     Bool(bool),

@@ -112,7 +112,8 @@ impl Tensor {
     fn allocate(ty: TensorType, allocator: fn(usize) -> Option<Allocation>) -> Result<Self> {
         let bytes = ty.byte_size()?;
         let allocation = allocator(bytes).ok_or_else(|| {
-            Error::invalid(format!("cannot allocate {bytes} bytes for {ty}; use smaller shapes or free some memory"))
+            let limit = crate::memory::memory_limit();
+            Error::invalid(format!("cannot allocate {bytes} bytes for {ty}; memory is limited to {limit} bytes in all"))
         })?;
         Ok(Self { ty, storage: Storage::Owned(Arc::new(allocation)) })
     }

@@ -32,7 +32,12 @@ pub struct Threads {
     count: usize,
     busy: AtomicBool,
     pool: OnceLock<Pool>,
+    /// Runs the jobs instead of `pool`.
+    lender: Option<Box<Lender>>,
 }
+
+/// Does what [`Threads::run`] does, on threads that belong to someone else.
+pub type Lender = dyn Fn(usize, &Body<'_>) + Send + Sync + std::panic::RefUnwindSafe + std::panic::UnwindSafe;
 
 impl Threads {
     /// A pool of `count` threads, or of one per core if `count` is 0.
@@ -43,7 +48,12 @@ impl Threads {
 
     /// A pool that runs everything on the caller.
     pub const fn serial() -> Self {
-        Self { count: 1, busy: AtomicBool::new(false), pool: OnceLock::new() }
+        Self { count: 1, busy: AtomicBool::new(false), pool: OnceLock::new(), lender: None }
+    }
+
+    /// `count` threads of another pool.
+    pub fn borrowed(count: usize, lender: Box<Lender>) -> Self {
+        Self { count, lender: Some(lender), ..Self::serial() }
     }
 
     /// The number of threads, the caller included.
@@ -57,6 +67,9 @@ impl Threads {
     /// made while the pool is in use, from a task or from another thread, runs on its caller alone. A task's panic is
     /// resumed on the caller.
     pub fn run(&self, tasks: usize, body: &(dyn Fn(usize, usize) + Sync)) {
+        if let Some(lender) = &self.lender {
+            return lender(tasks, body);
+        }
         if tasks <= 1 || self.count == 1 || self.busy.swap(true, Acquire) {
             return (0..tasks).for_each(|task| body(task, 0));
         }

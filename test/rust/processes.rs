@@ -18,7 +18,7 @@ func.func @main(%x: tensor<i32>, %token: !stablehlo.token) -> tensor<i32> {
 
 fn relay(timeout: Duration) -> Result<Executable> {
     let mut options = CompileOptions::default();
-    (options.replicas, options.timeout) = (Some(2), timeout);
+    (options.replicas, options.peer_timeout) = (Some(2), timeout);
     Context::new().parse("relay.mlir", RELAY)?.compile_with(&options)
 }
 

@@ -1,15 +1,21 @@
 //! MLIR's diagnostics as the library's errors.
 
 use hlo_bridge::{Context, Diagnostic, Reported};
-use hlo_runtime::{Error, Result};
+use hlo_runtime::{Error, ErrorKind, Result};
 
 /// Runs `work`, and turns its failure into the first error that it reported. `file` stands in for a missing location.
 pub fn capture<T>(context: Context<'_>, file: &str, work: impl FnOnce() -> Result<T, Reported>) -> Result<T> {
-    first_error(context, work).map_err(|Diagnostic { position, message }| {
+    let locate = |Diagnostic { position, message }| {
         // MLIR's bytecode reader reports at line 0.
         let position = position.filter(|position| position.line > 0);
-        Error::invalid(message).at(position.map_or_else(|| file.into(), |position| position.to_string()))
-    })
+        let mut error = Error::invalid(message).at(position.map_or_else(|| file.into(), |position| position.to_string()));
+        // That is how the bridge reports a panic that it caught.
+        if error.message.contains("internal error: ") {
+            error.kind = ErrorKind::Internal;
+        }
+        error
+    };
+    Error::catch(|| first_error(context, work).map_err(locate))
 }
 
 /// Runs `work`, and gives the first error that it reported if it fails.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use hlo_bridge::{Op, OwnedOp};
 use hlo_passes::{codegen, evaluate, pipeline};
-use hlo_runtime::{Host, Result, Tensor, TensorRef};
+use hlo_runtime::{Error, Host, Result, Tensor, TensorRef};
 
 use crate::launch::Launcher;
 use crate::signature::Convention;
@@ -95,7 +95,8 @@ impl Interpreter<'_> {
 }
 
 fn interpret(function: Op<'_>, arguments: &[TensorRef<'_>], host: &dyn Host) -> Result<Vec<Tensor>> {
-    evaluate::call(function, arguments.iter().map(|argument| argument.to_tensor()).collect::<Result<_>>()?, host)
+    let arguments = arguments.iter().map(|argument| argument.to_tensor()).collect::<Result<_>>()?;
+    Error::catch(|| evaluate::call(function, arguments, host))
 }
 
 impl fmt::Debug for Interpreter<'_> {

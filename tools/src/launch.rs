@@ -40,7 +40,7 @@ impl Launcher {
             hosted,
             services,
             transport: options.transport.clone(),
-            timeout: options.timeout,
+            timeout: options.peer_timeout,
             communicates,
         })
     }

@@ -20,6 +20,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod aot;
 #[doc(hidden)]
 pub mod cli;
 mod context;
@@ -43,6 +44,7 @@ pub use hlo_passes::vhlo::Version;
 pub use hlo_runtime::collective::Mpi;
 pub use hlo_runtime::collective::{Feed, Transport};
 pub use hlo_runtime::compiled::ProfileRow;
+pub use hlo_runtime::memory::{memory_limit, set_memory_limit};
 pub use hlo_runtime::{
     ConfigValue, CustomCall, Element, ElementType, Error, ErrorKind, Result, Tensor, TensorMut, TensorRef, TensorType,
 };

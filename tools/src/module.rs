@@ -46,8 +46,13 @@ impl<'c> Module<'c> {
         self.op.into_melior().expect("the op is a module")
     }
 
-    /// The `builtin.module` op, for reading. No handle into it may be used once the module is changed or dropped.
-    pub fn op(&self) -> Op<'c> {
+    /// The `builtin.module` op, for reading.
+    pub fn op(&self) -> Op<'_> {
+        self.op.op()
+    }
+
+    /// The same with the context's lifetime, which the types and locations in it have.
+    pub(crate) fn root(&self) -> Op<'c> {
         self.op.op()
     }
 
@@ -67,7 +72,7 @@ impl<'c> Module<'c> {
 
     /// The program in JSON, which [`crate::Context::parse`] reads back.
     pub fn to_json(&self) -> String {
-        json::write(self.op())
+        json::write(self.root())
     }
 
     /// The program in MLIR's bytecode. Only portable artifacts are stable across versions.
@@ -77,7 +82,7 @@ impl<'c> Module<'c> {
 
     /// The program as a portable artifact, which any StableHLO of the version `target` or later reads.
     pub fn to_artifact(&self, target: crate::Version) -> Result<Vec<u8>> {
-        self.capture(|| hlo_passes::vhlo::serialize(self.op(), target))
+        self.capture(|| hlo_passes::vhlo::serialize(self.root(), target))
     }
 
     /// Compiles with the default options.
@@ -94,7 +99,7 @@ impl<'c> Module<'c> {
 
     /// The processes that run a function under these options.
     pub fn grid(&self, options: &CompileOptions) -> Result<Grid> {
-        let entry = || pipeline::entry(self.op(), options.entry.as_deref());
+        let entry = || pipeline::entry(self.root(), options.entry.as_deref());
         self.capture(|| Grid::of(entry()?, options.replicas, options.partitions))
     }
 
@@ -107,8 +112,8 @@ impl<'c> Module<'c> {
     }
 
     fn entry(&self, name: Option<&str>) -> Result<(Op<'c>, Convention)> {
-        let function = self.capture(|| pipeline::entry(self.op(), name))?;
-        let has_weights = !self.weights.is_empty() && self.capture(|| pipeline::entry(self.op(), None)) == Ok(function);
+        let function = self.capture(|| pipeline::entry(self.root(), name))?;
+        let has_weights = !self.weights.is_empty() && self.capture(|| pipeline::entry(self.root(), None)) == Ok(function);
         let convention = Convention::of(function, &self.names, if has_weights { &self.weights } else { &[] });
         Ok((function, convention.map_err(|error| self.at(function, error))?))
     }
@@ -118,7 +123,7 @@ impl<'c> Module<'c> {
     }
 
     /// A copy of the program in StableHLO, specialised as the options say.
-    fn prepare(&self, options: &CompileOptions) -> Result<(OwnedOp<'c>, Pipeline, Convention, Launcher)> {
+    pub(crate) fn prepare(&self, options: &CompileOptions) -> Result<(OwnedOp<'c>, Pipeline, Convention, Launcher)> {
         const MOST_THREADS: usize = 4096;
         ensure!(
             options.threads <= MOST_THREADS,
@@ -129,7 +134,7 @@ impl<'c> Module<'c> {
         let types = options.input_types.as_ref().map(|types| convention.specialize(function, types));
         let types = types.transpose().map_err(|error| self.at(function, error))?;
         let pipeline = Pipeline::new(function, options.fold, options.dump_ir.clone());
-        let module = function.parent().unwrap_or(self.op()).to_owned_op();
+        let module = function.parent().unwrap_or(self.root()).to_owned_op();
         self.capture(|| pipeline.prepare(module.op(), types.as_deref()))?;
         let grid = self.grid(options)?;
         let communicates = self.capture(|| pipeline.distribute(module.op(), grid))?;

@@ -35,7 +35,7 @@ pub struct CompileOptions {
     /// Where the processes run.
     pub transport: Transport,
     /// How long a process waits for another, or for its infeed, before the call fails. A minute by default.
-    pub timeout: Duration,
+    pub peer_timeout: Duration,
     handlers: Handlers,
 }
 
@@ -52,7 +52,7 @@ impl Default for CompileOptions {
             replicas: None,
             partitions: None,
             transport: Transport::Threads,
-            timeout: Duration::from_secs(60),
+            peer_timeout: Duration::from_secs(60),
             handlers,
         }
     }

@@ -37,6 +37,13 @@ pub struct Convention {
     token_outputs: Vec<bool>,
 }
 
+/// Where one of an engine's arguments comes from.
+pub enum Origin<'a> {
+    Token,
+    Input { port: usize, bounds: Option<&'a [i64]> },
+    Weight(&'a Tensor),
+}
+
 /// The types of a function's arguments and results.
 pub fn function_type(function: Op<'_>) -> (Vec<Type<'_>>, Vec<Type<'_>>) {
     function.attr("function_type").and_then(|attr| attr.as_type()?.as_function()).unwrap_or_default()
@@ -132,16 +139,28 @@ impl Convention {
         Ok(function_type(function).0.into_iter().map(|ty| sized(ty, &mut given)).collect())
     }
 
+    pub fn origins(&self) -> impl Iterator<Item = Origin<'_>> {
+        let input = |port: usize| Origin::Input { port, bounds: self.bounds[port].as_deref() };
+        let mut tensors = (0..self.signature.inputs.len()).map(input).chain(self.weights.iter().map(Origin::Weight));
+        self.token_inputs.iter().filter_map(move |&is_token| if is_token { Some(Origin::Token) } else { tensors.next() })
+    }
+
+    /// For each of an engine's results, its place among the outputs.
+    pub fn output_ports(&self) -> Vec<Option<usize>> {
+        let mut ports = 0..;
+        self.token_outputs.iter().map(|&is_token| if is_token { None } else { ports.next() }).collect()
+    }
+
     /// Checks a caller's inputs, and adds the weights and tokens.
     pub fn arguments<'a>(&'a self, inputs: &[TensorRef<'a>]) -> Result<Vec<TensorRef<'a>>> {
         self.check(inputs.iter().map(|input| (input.element(), input.shape())))?;
         let token = TensorRef::new(ElementType::Bool, &[0], &[])?;
-        let mut tensors = inputs.iter().copied().chain(self.weights.iter().map(Tensor::view));
-        Ok(self
-            .token_inputs
-            .iter()
-            .filter_map(|&is_token| if is_token { Some(token) } else { tensors.next() })
-            .collect())
+        let argument = |origin| match origin {
+            Origin::Token => token,
+            Origin::Input { port, .. } => inputs[port],
+            Origin::Weight(tensor) => tensor.view(),
+        };
+        Ok(self.origins().map(argument).collect())
     }
 
     /// Drops the tokens among an engine's results, and gives integers the signedness that lowering took from them.

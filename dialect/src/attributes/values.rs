@@ -55,9 +55,9 @@ fn extent<'c>(attr: Attr<'c>) -> Option<(&'c [i64], usize)> {
 fn dense_integers<'c>(attr: Attr<'c>) -> Option<(&'c [i64], Vec<i64>)> {
     let (shape, count) = extent(attr)?;
     let element = attr.ty()?.element();
-    (element.is_index() || element == Type::int(attr.context(), 64)).then_some(())?;
+    (element.is_index() || element.as_integer() == Some((64, hlo_bridge::Signedness::Signless))).then_some(())?;
     let values = attr.raw_bytes()?.as_chunks().0.iter().map(|&bytes| i64::from_ne_bytes(bytes));
-    Some((shape, values.cycle().take(count).collect()))
+    Some((shape, if values.len() == count { values.collect() } else { values.cycle().take(count).collect() }))
 }
 
 fn dense<'c>(shape: &[usize], element: Type<'c>, values: &[i64]) -> Attr<'c> {

@@ -18,7 +18,7 @@ use crate::{Error, Flavor, Kind, Result, ensure};
 /// closure for each region. Its `_with` variant also takes what is optional. When a method fails, nothing is inserted.
 ///
 /// ```
-#[doc = include_str!("../../../examples/builder.rs")]
+#[doc = include_str!("../../examples/builder.rs")]
 /// ```
 #[derive(Clone)]
 pub struct Builder<'c> {

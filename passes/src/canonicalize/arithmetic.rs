@@ -54,8 +54,8 @@ pub fn gather_constants<'c>(op: Op<'c>, site: &Site<'c>) -> Option<Value<'c>> {
 
 /// x + -y = -y + x = x - y
 pub fn add_negation<'c>(op: ops::Add<'c>, site: &Site<'c>) -> Option<Value<'c>> {
-    require(is_signed_real(site))?;
     let (x, negation) = either_order(op.lhs(), op.rhs(), |x, y| Some((x, ops::Negate::defined_by(y)?)))?;
+    require(is_signed_real(site))?;
     site.subtract_with(x, negation.operand(), site.typed()).ok()
 }
 

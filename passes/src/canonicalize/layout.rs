@@ -10,14 +10,14 @@ use itertools::Itertools;
 use super::site::{Site, is_identity, pick, require};
 
 /// An op that puts dimension `i` of its operand at `targets[i]`, and repeats it along the other dimensions.
-struct Placement<'c> {
+pub struct Placement<'c> {
     operand: Value<'c>,
     targets: Vec<i64>,
     is_transpose: bool,
 }
 
 impl<'c> Placement<'c> {
-    fn of(op: Op<'c>) -> Option<Self> {
+    pub fn of(op: Op<'c>) -> Option<Self> {
         let view = View::of(op)?;
         let rank = |value: Value<'c>| Some(value.ty().shape()?.len() as i64);
         let targets = match view {
@@ -49,22 +49,24 @@ fn added_units(shape: &[i64], wider: &[i64]) -> Option<Vec<i64>> {
 }
 
 fn inverse(permutation: &[i64]) -> Vec<i64> {
-    (0..permutation.len() as i64).sorted_by_key(|&at| permutation[at as usize]).collect()
+    let mut inverse = vec![0; permutation.len()];
+    (0..).zip(permutation).for_each(|(at, &target)| inverse[target as usize] = at);
+    inverse
 }
 
 /// transpose(x, identity) = broadcast(x, to its own shape) = x
-pub fn identity_placement<'c>(op: Op<'c>, site: &Site<'c>) -> Option<Value<'c>> {
-    let Placement { operand, targets, is_transpose } = Placement::of(op)?;
-    require(is_identity(&targets) && (is_transpose || operand.ty() == site.ty()))?;
+pub fn identity_placement<'c>(placement: &Placement<'c>, site: &Site<'c>) -> Option<Value<'c>> {
+    let &Placement { operand, ref targets, is_transpose } = placement;
+    require(is_identity(targets) && (is_transpose || operand.ty() == site.ty()))?;
     // A `?` that the result bounds may be an expanded 1.
-    require(ops::BroadcastInDim::of(op).is_none() || site.ty().static_shape().is_some())?;
+    require(ops::BroadcastInDim::of(site.op).is_none() || site.ty().static_shape().is_some())?;
     site.reuse(operand)
 }
 
 /// transpose(transpose(x, p), q) = transpose(x, p ∘ q), and likewise for any two transposes and broadcasts
-pub fn merge_placements<'c>(op: Op<'c>, site: &Site<'c>) -> Option<Value<'c>> {
-    let producer = op.operand(0).op()?;
-    let (inner, outer) = (Placement::of(producer)?, Placement::of(op)?);
+pub fn merge_placements<'c>(outer: &Placement<'c>, site: &Site<'c>) -> Option<Value<'c>> {
+    let producer = outer.operand.op()?;
+    let inner = Placement::of(producer)?;
     let targets = pick(&outer.targets, &inner.targets);
     if inner.is_transpose && outer.is_transpose {
         let cancelled = is_identity(&targets).then(|| site.reuse(inner.operand)).flatten();
@@ -76,18 +78,18 @@ pub fn merge_placements<'c>(op: Op<'c>, site: &Site<'c>) -> Option<Value<'c>> {
 }
 
 /// transpose(iota(d)) = broadcast(iota(d)) = iota(d′)
-pub fn place_iota<'c>(op: Op<'c>, site: &Site<'c>) -> Option<Value<'c>> {
-    let iota = ops::Iota::defined_by(op.operand(0))?;
+pub fn place_iota<'c>(placement: &Placement<'c>, site: &Site<'c>) -> Option<Value<'c>> {
+    let iota = ops::Iota::defined_by(placement.operand)?;
     let dimension = iota.iota_dimension() as usize;
-    let target = Placement::of(op)?.targets[dimension];
+    let target = placement.targets[dimension];
     require(iota.result().ty().static_shape()?[dimension] == site.ty().static_shape()?[target as usize])?;
     site.iota(target, site.ty()).ok()
 }
 
 /// transpose(x) = reshape(x), where only dimensions of size one move
-pub fn transpose_units<'c>(op: ops::Transpose<'c>, site: &Site<'c>) -> Option<Value<'c>> {
-    require(Placement::of(op.op())?.is_reshape(site.ty().static_shape()?)?)?;
-    site.reshape(op.operand(), site.ty()).ok()
+pub fn transpose_units<'c>(transpose: &Placement<'c>, site: &Site<'c>) -> Option<Value<'c>> {
+    require(transpose.is_reshape(site.ty().static_shape()?)?)?;
+    site.reshape(transpose.operand, site.ty()).ok()
 }
 
 /// broadcast_in_dim(x, p) = transpose(x, p⁻¹), where nothing is repeated

@@ -107,8 +107,11 @@ fn apply<'c>(op: Op<'c>, rewriter: &Rewriter<'c>, fast_math: bool) -> bool {
 
 fn apply_elementwise<'c>(view: View<'c>, site: &Site<'c>) -> bool {
     use {arithmetic::*, comparison::*, elementwise::*};
-    let binary = || {
-        first!(site.op, site, constant_to_right, neutral_operand, absorbing_operand, equal_operands, gather_constants)
+    let binary = || match site.op.operands().any(splat::may_be_constant) {
+        true => {
+            first!(site.op, site, constant_to_right, neutral_operand, absorbing_operand, equal_operands, gather_constants)
+        }
+        false => first!(site.op, site, equal_operands),
     };
     match view {
         View::Add(op) => binary() || first!(op, site, add_negation, add_back),
@@ -160,11 +163,15 @@ fn apply_static<'c>(view: View<'c>, site: &Site<'c>) -> bool {
 
 fn apply_shape<'c>(view: View<'c>, site: &Site<'c>) -> bool {
     use {dynamic::*, indexing::*, layout::*, shape::*};
-    let placement = || first!(site.op, site, identity_placement, merge_placements, place_iota);
+    let placed = |it: &Placement<'c>| first!(it, site, identity_placement, merge_placements, place_iota);
     match view {
-        View::Broadcast(_) => placement(),
-        View::Transpose(op) => placement() || first!(op, site, contraction::swap_dot_operands, transpose_units),
-        View::BroadcastInDim(op) => placement() || first!(op, site, broadcast_permutes),
+        View::Broadcast(_) => Placement::of(site.op).is_some_and(|it| placed(&it)),
+        View::Transpose(op) => Placement::of(site.op).is_some_and(|it| {
+            placed(&it) || first!(op, site, contraction::swap_dot_operands) || first!(&it, site, transpose_units)
+        }),
+        View::BroadcastInDim(op) => {
+            Placement::of(site.op).is_some_and(|it| placed(&it)) || first!(op, site, broadcast_permutes)
+        }
         View::Reshape(op) => first!(op, site, identity_reshape, merge_reshapes, reshape_broadcast),
         View::Reverse(op) => first!(op, site, reverse_units, merge_reverses),
         View::Iota(op) => first!(op, site, unit_iota),

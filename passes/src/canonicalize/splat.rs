@@ -21,7 +21,7 @@ pub struct Splat {
 
 impl Splat {
     pub fn of(mut value: Value<'_>) -> Option<Self> {
-        let ty = value.ty().element();
+        let whole = value;
         for _ in 0..=MOVES {
             let op = value.op()?;
             match Kind::of(op) {
@@ -29,6 +29,7 @@ impl Splat {
                     value = op.operand(0);
                 }
                 Some(Kind::Constant | Kind::ChloConstant) | None => {
+                    let ty = whole.ty().element();
                     let constant = value.constant().filter(|constant| constant.is_splat() && !ty.is_quantized())?;
                     let element = element_type(ty).filter(|element| !element.is_complex())?;
                     let bits = constant.raw_bytes()?.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
@@ -96,6 +97,13 @@ impl Splat {
     fn has_negative_zero(self) -> bool {
         self.element.float_format().is_some_and(|format| !matches!(format.non_finite, NonFinite::NanNegativeZero))
     }
+}
+
+/// Whether the value is a constant or may be a [`Splat`]. Most are neither, and this says so quickly.
+pub fn may_be_constant(value: Value<'_>) -> bool {
+    use Kind::*;
+    let is_source = |kind| matches!(kind, Constant | ChloConstant | Broadcast | BroadcastInDim | DynamicBroadcastInDim | Reshape);
+    value.op().is_some_and(|op| Kind::of(op).is_none_or(is_source))
 }
 
 fn mask(element: ElementType) -> u64 {

@@ -1,6 +1,7 @@
 //! What the schedule needs to know of the target.
 
 use hlo_bridge::llvm::Target;
+use hlo_runtime::Threads;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Machine {
@@ -10,19 +11,29 @@ pub struct Machine {
     pub l1: i64,
     pub l2: i64,
     pub threads: i64,
+    pub fuses_multiply_add: bool,
 }
 
 impl Machine {
-    pub fn new(target: &Target, threads: usize) -> Self {
+    /// This machine, with so many threads, or with all for 0.
+    pub fn host(target: &Target, threads: usize) -> Self {
+        let typical = Self::typical(target);
+        let (l1, l2) = (cache_size(0).unwrap_or(typical.l1), cache_size(2).unwrap_or(typical.l2));
+        Self { l1, l2, threads: Threads::new(threads).count() as i64, ..typical }
+    }
+
+    /// A machine of which only the instructions are known.
+    pub fn typical(target: &Target) -> Self {
+        let is_x86 = target.triple.starts_with("x86");
         let (vector_bytes, registers) = if target.has("avx512f") {
             (64, 32)
         } else if target.has("avx") {
             (32, 16)
         } else {
-            (16, if target.triple.starts_with("x86") { 16 } else { 32 })
+            (16, if is_x86 { 16 } else { 32 })
         };
-        let (l1, l2) = (cache_size(0).unwrap_or(32 << 10), cache_size(2).unwrap_or(512 << 10));
-        Self { vector_bytes, registers, l1, l2, threads: threads as i64 }
+        let fuses_multiply_add = !is_x86 || target.has("fma");
+        Self { vector_bytes, registers, l1: 32 << 10, l2: 512 << 10, threads: 4, fuses_multiply_add }
     }
 }
 

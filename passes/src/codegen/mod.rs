@@ -107,11 +107,11 @@ fn schedule_steps(program: &mut Program<'_>, machine: &Machine, steps: &mut Vec<
 fn generate<'c>(
     module: Op<'c>,
     options: &Options,
-    target: &Target,
+    machine: Machine,
     modules: usize,
 ) -> Result<(Vec<OwnedOp<'c>>, Plan), Reported> {
-    let machine = Machine::new(target, Threads::new(options.threads).count());
     let mut program = read::read(module, &options.entry)?;
+    program.graph.fuses_multiply_add = machine.fuses_multiply_add;
     fuse::fuse(&mut program);
     let mut steps = std::mem::take(&mut program.body.steps);
     schedule_steps(&mut program, &machine, &mut steps);
@@ -129,7 +129,7 @@ fn generate<'c>(
 
 /// Replaces the contents of a lowered module by the LLVM dialect for its entry function.
 pub fn to_llvm(module: Op<'_>, options: &Options) -> Result<(), Reported> {
-    let (generated, _) = generate(module, options, &Target::host(), 1)?;
+    let (generated, _) = generate(module, options, Machine::host(&Target::host(), options.threads), 1)?;
     let old = OwnedOp::module(module.location());
     let rewriter = Rewriter::new(module.context());
     rewriter.move_region(module.region(0), old.region(0));
@@ -149,12 +149,27 @@ fn dump(module: Op<'_>, target: &Target, folder: &Path) -> Result<(), Reported> 
     Ok(())
 }
 
+/// Compiles a lowered module to an object file. The flag tells whether the target is this very machine.
+pub fn compile_object(
+    module: Op<'_>,
+    entry: &str,
+    (target, is_host): (&Target, bool),
+    symbol: &str,
+) -> Result<(Vec<u8>, Plan), Reported> {
+    let machine = if is_host { Machine::host(target, 0) } else { Machine::typical(target) };
+    let (modules, plan) = generate(module, &Options { entry: entry.into(), ..Options::default() }, machine, 1)?;
+    let mut unit = Unit::translate(modules[0].op())?;
+    unit.export_only(emit::ENTRY, symbol);
+    let object = unit.emit(target, "", true, Output::Object);
+    Ok((object.map_err(|problem| module.location().error(format_args!("cannot generate code: {problem}")))?, plan))
+}
+
 /// Compiles a lowered module for this machine.
 pub fn compile(module: Op<'_>, options: &Options) -> Result<Executable, Reported> {
     let fail = |problem: String| module.location().error(format_args!("cannot generate code: {problem}"));
     let target = Target::host();
     let threads = if options.dump.is_some() { 1 } else { Threads::new(options.threads).count() };
-    let (modules, plan) = generate(module, options, &target, threads)?;
+    let (modules, plan) = generate(module, options, Machine::host(&target, options.threads), threads)?;
     if let Some(folder) = &options.dump {
         dump(modules[0].op(), &target, folder)?;
     }

@@ -209,6 +209,8 @@ struct Entry {
 pub struct Graph {
     entries: Vec<Entry>,
     known: FxHashMap<Node, Id>,
+    /// Whether the target rounds a multiply-add once.
+    pub fuses_multiply_add: bool,
 }
 
 impl std::ops::Index<Id> for Graph {

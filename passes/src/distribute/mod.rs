@@ -33,6 +33,9 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// One process.
+    pub const SINGLE: Self = Self { replicas: 1, partitions: 1, team: 1 };
+
     /// The grid for `entry`. Counts that are not given come from the program.
     pub fn of(entry: Op<'_>, replicas: Option<usize>, partitions: Option<usize>) -> Result<Self, Reported> {
         let module = entry.parent().unwrap_or(entry);

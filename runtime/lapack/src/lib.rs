@@ -36,11 +36,21 @@ pub fn call(
     outputs: &mut [TensorMut<'_>],
     threads: &Threads,
 ) -> Option<Result<()>> {
-    let (prefix, name) = match call.target.strip_prefix("lapack_") {
+    let routine = find(&call.target, inputs.first().map(|input| input.element()))?;
+    Some(routine(Call { spec: call, inputs, outputs, threads }))
+}
+
+/// Whether [`call`] runs this target.
+pub fn serves(target: &str) -> bool {
+    find(target, None).is_some()
+}
+
+fn find(target: &str, element: Option<ElementType>) -> Option<Routine> {
+    let (prefix, name) = match target.strip_prefix("lapack_") {
         Some(rest) => rest.strip_suffix("_ffi")?.split_at_checked(1)?,
-        None => ("", call.target.as_str()),
+        None => ("", target),
     };
-    let routine = match (prefix, inputs.first().map(|input| input.element())) {
+    let routine = match (prefix, element) {
         ("s", _) | ("", Some(ElementType::F32)) => routine::<f32>(name),
         ("d", _) | ("", Some(ElementType::F64)) => routine::<f64>(name),
         ("c", _) | ("", Some(ElementType::Complex64)) => routine::<Complex32>(name),
@@ -48,8 +58,7 @@ pub fn call(
         _ => routine::<f32>(name).map(|_| unsupported as Routine),
     };
     // LAPACK's routines have names of letters and digits, and only they take a prefix.
-    let routine = routine.filter(|_| name.chars().all(char::is_alphanumeric) != prefix.is_empty())?;
-    Some(routine(Call { spec: call, inputs, outputs, threads }))
+    routine.filter(|_| name.chars().all(char::is_alphanumeric) != prefix.is_empty())
 }
 
 fn routine<T: Scalar>(name: &str) -> Option<Routine> {

@@ -1,7 +1,6 @@
 //! One call of compiled code, and the requests that it makes.
 
 use std::ffi::c_void;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::slice;
 use std::time::Instant;
 
@@ -104,8 +103,7 @@ pub(super) fn run(
 /// `words` must describe the site's tensors, of which no output overlaps another tensor.
 unsafe extern "C" fn request(frame: &mut Frame<'_>, site: usize, words: *mut usize) -> i32 {
     // SAFETY: passed on from the caller.
-    let outcome = catch_unwind(AssertUnwindSafe(|| unsafe { frame.serve(site, words) }));
-    let outcome = outcome.unwrap_or_else(|_| Err(Error::invalid("a kernel or a custom call panicked")));
+    let outcome = Error::catch(|| unsafe { frame.serve(site, words) });
     frame.error = outcome.err().map(|error| locate(error, &frame.program.plan.sites[site]));
     frame.error.is_some().into()
 }

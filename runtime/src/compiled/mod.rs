@@ -1,7 +1,8 @@
 //! The runtime's half of a compiled program: what machine code is given, and what it can ask for.
 //!
 //! The code has one entry point, which takes a `Frame` and returns 0, or 1 once a request has failed. It names no
-//! symbol of the runtime: it finds everything through the frame.
+//! symbol of the runtime: it finds everything through the frame. Code that is compiled ahead of time gets the same
+//! frame from `tools/src/aot/runtime.c`.
 
 mod copy;
 mod frame;

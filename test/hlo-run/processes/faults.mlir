@@ -1,6 +1,6 @@
 // Each fault ends the whole run, names the op and the process, and writes nothing.
 // RUN: rm -rf %t
-// DEFINE: %{fail} = %grid 2 %s --timeout 2 --output-dir %t
+// DEFINE: %{fail} = %grid 2 %s --peer-timeout 2 --output-dir %t
 // RUN: %exits 1 %{fail} --entry mismatched 2>&1 | FileCheck %s --check-prefix MISMATCHED
 // RUN: %exits 1 %{fail} --entry abandoned 2>&1 | FileCheck %s --check-prefix ABANDONED
 // RUN: %exits 1 %{fail} --entry abandoned --engine interpreter 2>&1 | FileCheck %s --check-prefix ABANDONED

@@ -1,82 +1,71 @@
-//! Seeded random programs, on which the evaluator, the rules and compiled code must agree.
+//! Seeded random programs, on which the evaluator, the rules, the formats and compiled code must agree.
 //!
-//! `HLO_SEEDS=1000..5000` chooses other programs than the usual ones. A failure is cut down to the fewest steps that
-//! show it, and saved as an MLIR file.
+//! `HLO_SEEDS=1000..5000` chooses other programs than the usual ones. A failure is cut down to the ops that show it,
+//! and saved as an MLIR file with its inputs. `HLO_EXPORT=FOLDER` keeps to programs that XLA can check, and saves each
+//! for `test/against_xla.py`.
 
-mod families;
+mod chance;
+mod compare;
 mod generator;
+mod loosen;
+mod shrink;
+mod steps;
+mod ways;
 
+use std::fs::{self, File};
 use std::ops::Range;
+use std::path::Path;
 
-use hlo::{CompileOptions, Context, Module, Tensor};
+use hlo::{Context, Tensor, TensorFile};
 
 use self::generator::{Program, generate};
 
-const STEPS: usize = 12;
-
-/// A way to run a program.
-type Way<'a> = &'a dyn Fn() -> hlo::Result<Vec<Tensor>>;
+const MOST_FAILURES: usize = 30;
 
 fn seeds() -> Range<u64> {
-    let given = std::env::var("HLO_SEEDS").unwrap_or("0..200".into());
+    let given = std::env::var("HLO_SEEDS").unwrap_or("0..1000".into());
     let (first, end) = given.split_once("..").expect("HLO_SEEDS has the form FIRST..END");
     first.parse().unwrap()..end.parse().unwrap()
 }
 
-fn options(threads: usize, fold: bool) -> CompileOptions {
-    let mut options = CompileOptions::default();
-    (options.threads, options.fold) = (threads, fold);
-    options
+fn save(path: &Path, tensors: &[Tensor]) {
+    let keys: Vec<_> = (0..tensors.len()).map(|at| at.to_string()).collect();
+    let named: Vec<_> = keys.iter().map(String::as_str).zip(tensors.iter().map(Tensor::view)).collect();
+    TensorFile::write_npz(File::create(path).unwrap(), &named).unwrap();
 }
 
-/// All values are whole numbers that their type holds exactly, so every order of summation gives the same.
-fn check(context: &Context, program: &Program) -> Result<(), String> {
-    let inputs: Vec<_> = program.inputs.iter().map(Tensor::view).collect();
-    let parse = |content: Vec<u8>| context.parse("generated.mlir", content);
-    let evaluate = |module: &Module| module.interpreter(&options(1, false))?.call(&inputs);
-    let module = parse(program.text.clone().into()).map_err(|error| error.to_string())?;
-    let expected = evaluate(&module).map_err(|error| error.to_string())?;
-    let transformed = || {
-        let mut module = parse(module.to_json().into())?;
-        module.run_passes("stablehlo-legalize-to-hlo,canonicalize,hlo-legalize-to-stablehlo")?;
-        evaluate(&parse(module.to_bytecode()?)?)
+fn export(context: &Context, program: &Program, stem: &Path) {
+    let module = context.parse("generated.mlir", program.text.clone()).unwrap();
+    fs::write(stem.with_extension("mlir"), format!("// {:?}\n{}", program.tolerances, program.text)).unwrap();
+    save(&stem.with_extension("npz"), &program.inputs);
+    save(&stem.with_extension("results.npz"), &ways::evaluate(&module, &program.inputs).unwrap());
+}
+
+fn failure(seed: u64, folder: Option<&Path>) -> Option<String> {
+    let context = Context::new();
+    let program = generate(&context, seed, folder.is_some());
+    let Some(first) = ways::check(&context, &program, seed, None) else {
+        export(&context, &program, &folder?.join(seed.to_string()));
+        return None;
     };
-    let compiled = |threads, fold| module.compile_with(&options(threads, fold))?.call(&inputs);
-    let ways: [(&str, Way); 3] = [
-        ("compiled as it is, on one thread", &|| compiled(1, false)),
-        ("simplified and compiled, on three threads", &|| compiled(3, true)),
-        ("after JSON, MHLO, --canonicalize and bytecode", &transformed),
-    ];
-    for (way, run) in ways {
-        let outcome =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).map_err(|_| format!("{way}: panicked"))?;
-        for (at, (actual, expected)) in
-            outcome.map_err(|error| format!("{way}: {error}"))?.iter().zip(&expected).enumerate()
-        {
-            if actual.bytes() != expected.bytes() || actual.ty() != expected.ty() {
-                hlo_runtime::Check::Equal
-                    .apply(actual.view(), expected.view())
-                    .map_err(|error| format!("{way}: result {at}: {error}"))?;
-            }
-        }
-    }
-    Ok(())
+    let way = first.way;
+    let again = |program: &Program| ways::check(&context, program, seed, Some(way)).filter(|again| again.way == way);
+    let small = shrink::shrink(&context, program, |program| again(program).is_some());
+    let (found, stem) = (again(&small).unwrap_or(first), Path::new(env!("CARGO_TARGET_TMPDIR")).join(seed.to_string()));
+    fs::write(stem.with_extension("mlir"), format!("// {way}: {}\n{}", found.problem, found.text)).unwrap();
+    save(&stem.with_extension("npz"), &small.inputs);
+    Some(format!("{}.mlir: {way}: {}", stem.display(), found.problem))
 }
 
 #[test]
 fn every_engine_agrees() {
+    let folder = std::env::var_os("HLO_EXPORT");
+    // A crash ends the process, and then this file names the seed.
+    let progress = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("running-{}", seeds().start));
     let failures = seeds().filter_map(|seed| {
-        let context = Context::new();
-        let fails = |steps| {
-            let program = generate(&context, seed, steps);
-            check(&context, &program).err().map(|problem| (program.text, problem))
-        };
-        fails(STEPS)?;
-        let (text, problem) = (1..=STEPS).find_map(fails)?;
-        let path = format!("{}/seed{seed}.mlir", env!("CARGO_TARGET_TMPDIR"));
-        std::fs::write(&path, text).unwrap();
-        Some(format!("{path}: {problem}"))
+        fs::write(&progress, seed.to_string()).unwrap();
+        failure(seed, folder.as_deref().map(Path::new))
     });
-    let failures: Vec<_> = failures.take(10).collect();
+    let failures: Vec<_> = failures.take(MOST_FAILURES).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

@@ -1,17 +1,21 @@
-//! The three tools, and what they share: exit codes and output files. This is not part of the library's API.
+//! The three tools, and what they share: exit codes, limits and output files. This is not part of the library's API.
 
+mod crash;
 mod expect;
 mod inputs;
+mod limits;
 pub mod opt;
 mod output;
 mod processes;
 pub mod run;
+mod snippet;
 pub mod translate;
 
 use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
+use clap_complete::Shell;
 use hlo_runtime::Error;
 
 /// MLIR's parser, printer and verifier recurse on nested regions. Only the pages that are touched cost memory.
@@ -35,34 +39,60 @@ impl From<Error> for Failure {
 }
 
 fn report(message: impl std::fmt::Display) {
+    drop(limits::pause());
     // Without a standard error there is nobody to tell.
     let _ = writeln!(std::io::stderr(), "{message}");
 }
 
+/// What follows a tool's name in `--version`.
+fn version() -> &'static str {
+    let (llvm, stablehlo) = (hlo_bridge::llvm::version(), crate::Version::CURRENT);
+    format!("{} (LLVM {llvm}, StableHLO {stablehlo})", env!("CARGO_PKG_VERSION")).leak()
+}
+
+const COMPLETIONS_HELP: &str = "Print the script that completes this tool's flags in a shell";
+
+fn write_completions(shell: Shell, mut command: clap::Command) -> crate::Result<()> {
+    let (name, mut script) = (command.get_name().to_owned(), vec![]);
+    clap_complete::generate(shell, &mut command, name, &mut script);
+    output::write("-".as_ref(), |sink| sink.write_all(&script))
+}
+
 fn launch(tool: fn() -> Result<(), Failure>) -> ExitCode {
+    crash::install();
     let outcome = match std::thread::Builder::new().name("main".into()).stack_size(STACK_BYTES).spawn(tool) {
         Ok(thread) => thread.join().unwrap_or(Err(Failure::Status(INVALID))),
         Err(_) => tool(),
     };
+    drop(limits::pause());
     match outcome {
+        Ok(()) if crash::has_failed() => INVALID.into(),
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Status(status)) => status.into(),
         Err(Failure::Error(error)) => {
-            report(&error);
+            report(snippet::render(&error));
             error.kind.exit_code().into()
         }
     }
 }
 
 /// Parses the command line, where a flag may have one dash as in LLVM's tools. A wrong one ends the process.
-fn parse_arguments<T: clap::Parser>() -> T {
-    let command = T::command();
+fn parse_arguments<T: clap::Parser>() -> Result<T, Failure> {
+    let completions = clap::Arg::new("completions").long("completions").value_name("SHELL").help(COMPLETIONS_HELP);
+    let completions = completions.value_parser(clap::value_parser!(Shell)).exclusive(true).help_heading(None);
+    let command = T::command().version(version()).arg(completions);
     let is_flag = |name: &str| {
-        ["help", "version"].contains(&name) || command.get_arguments().any(|flag| flag.get_long() == Some(name))
+        let is_named = |flag: &clap::Arg| flag.get_long().into_iter().chain(flag.get_all_aliases().into_iter().flatten()).any(|it| it == name);
+        ["help", "version"].contains(&name) || command.get_arguments().any(is_named)
     };
     let respell = |word: OsString| match word.to_str().and_then(|word| word.strip_prefix('-')?.split('=').next()) {
         Some(name) if is_flag(name) => format!("-{}", word.display()).into(),
         _ => word,
     };
-    T::parse_from(std::env::args_os().map(respell))
+    let matches = command.clone().get_matches_from(std::env::args_os().map(respell));
+    if let Some(&shell) = matches.get_one("completions") {
+        write_completions(shell, command)?;
+        return Err(Failure::Status(0));
+    }
+    Ok(T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
 }

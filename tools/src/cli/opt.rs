@@ -1,27 +1,74 @@
 //! `hlo-opt`: the flags and passes of `mlir-opt`, with this project's dialects and passes.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use hlo_bridge::Source;
 use hlo_bridge::opt::{self, Flag};
+use itertools::Itertools;
 use melior::dialect::DialectRegistry;
 use melior::pass::PassManager;
 
-use super::{Failure, INVALID, USAGE, output};
+use super::limits::{self, Limits};
+use super::{Failure, INVALID, USAGE, crash, output};
 use crate::load::{self, Input, printed};
 use crate::{Context, ContextOptions};
 
 const OVERVIEW: &str = "Checks and transforms StableHLO, MHLO and CHLO programs\n";
-const VERSION: &str = concat!("hlo-opt ", env!("CARGO_PKG_VERSION"));
+const EXAMPLES: &str = "
+Examples:
+  hlo-opt model.mlir                                          verify and print
+  hlo-opt --inline --canonicalize model.mlir -o simple.mlir   simplify
+  hlo-opt --stablehlo-refine-arguments='types=tensor<4x8xf32>' --stablehlo-refine-shapes model.mlir
+  hlo-opt --stablehlo-legalize-to-linalg model.mlir           lower for another back end
+";
 const INPUT: Flag = Flag { name: "", help: "<input file>", value_name: "" };
 const OUTPUT: Flag = Flag { name: "o", help: "Output file, replaced only on success", value_name: "filename" };
+const TIMEOUT: Flag = Flag { name: "timeout", help: limits::TIMEOUT_HELP, value_name: "seconds" };
+const MAX_MEMORY: Flag = Flag { name: "max-memory", help: limits::MEMORY_HELP, value_name: "size" };
+const COMPLETIONS: Flag = Flag { name: "completions", help: super::COMPLETIONS_HELP, value_name: "shell" };
+const LSP: Flag = Flag { name: "lsp", help: "As the first flag: be a language server for an editor", value_name: "" };
 
-/// Runs the tool on the process's arguments.
+const SERVER: &str = "hlo-lsp-server";
+
+/// The name under which the tool was started.
+fn own_name() -> Option<String> {
+    Some(PathBuf::from(std::env::args_os().next()?).file_name()?.to_str()?.into())
+}
+
+/// Runs the tool on the process's arguments. Under the name of another tool it is that one, so that an archive needs
+/// only one copy of LLVM.
 pub fn main() -> ExitCode {
-    super::launch(run)
+    match own_name().as_deref() {
+        Some("hlo-run") => super::run::main(),
+        Some("hlo-translate") => super::translate::main(),
+        _ => super::launch(run),
+    }
+}
+
+/// The value of one of this tool's own flags.
+fn value<T, E: Display>(flags: &Values, flag: Flag, parse: fn(&str) -> Result<T, E>) -> Result<Option<T>, Failure> {
+    flags.get(flag.name).map(|text| parse(&String::from_utf8_lossy(text))).transpose().map_err(|error| {
+        super::report(format_args!("error: invalid value for --{}: {error}", flag.name));
+        Failure::Status(USAGE)
+    })
+}
+
+type Values = HashMap<&'static str, Vec<u8>>;
+
+/// LLVM's flags as clap would have them, for completion.
+fn as_command() -> clap::Command {
+    let flag = |name: String| {
+        let name: &str = name.leak();
+        clap::Arg::new(name).long(name).action(clap::ArgAction::SetTrue)
+    };
+    let names = opt::flag_names().into_iter().filter(|name| name.len() > 1 && name != "help").sorted();
+    let files = [clap::Arg::new("input"), clap::Arg::new("output").short('o')];
+    clap::Command::new("hlo-opt").args(files.map(|file| file.value_hint(clap::ValueHint::FilePath))).args(names.map(flag))
 }
 
 fn run() -> Result<(), Failure> {
@@ -31,15 +78,29 @@ fn run() -> Result<(), Failure> {
     hlo_passes::register_dialects(&registry);
     hlo_passes::register_passes();
 
-    let mut flags = opt::parse_flags(&registry, std::env::args_os().collect(), OVERVIEW, VERSION, &[INPUT, OUTPUT])
-        .map_err(|_| Failure::Status(USAGE))?;
+    let mut words: Vec<_> = std::env::args_os().collect();
+    let has_flag = words.get(1).is_some_and(|word| word == "--lsp" || word == "-lsp");
+    if has_flag || own_name().as_deref() == Some(SERVER) {
+        words.drain(1..1 + usize::from(has_flag));
+        return opt::serve_language(&registry, words).map_err(|_| Failure::Status(INVALID));
+    }
+    opt::add_help(EXAMPLES);
+    let (version, own) = (format!("hlo-opt {}", super::version()), [INPUT, OUTPUT, TIMEOUT, MAX_MEMORY, COMPLETIONS, LSP]);
+    let mut flags = opt::parse_flags(&registry, words, OVERVIEW, &version, &own).map_err(|_| Failure::Status(USAGE))?;
+    value(&flags, LSP, |_| Err::<(), _>("it must come first"))?;
+    if let Some(shell) = value(&flags, COMPLETIONS, str::parse)? {
+        return Ok(super::write_completions(shell, as_command())?);
+    }
+    let (timeout, max_memory) = (value(&flags, TIMEOUT, limits::seconds)?, value(&flags, MAX_MEMORY, limits::bytes)?);
+    // MLIR writes its diagnostics whenever they arise, so there is no line of progress.
+    Limits { timeout, max_memory }.enforce(false);
     if opt::list(&registry) {
         return Ok(());
     }
     let [input, output] = [INPUT, OUTPUT]
         .map(|flag| flags.remove(flag.name).map_or_else(|| PathBuf::from("-"), |path| OsString::from_vec(path).into()));
 
-    let source = for_mlir(Input::from_argument(&input)?)?;
+    let source = for_mlir(crash::read_program(&input)?)?;
     let mut result = vec![];
     let outcome = opt::run(&registry, &source, &mut result);
     if !load::is_bytecode(&result) {

@@ -25,8 +25,8 @@ pub struct ProcessFlags {
     #[arg(long, value_enum, default_value_t)]
     transport: TransportName,
     /// How long a process waits for another before the run fails
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
-    timeout: Duration,
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = super::limits::seconds)]
+    peer_timeout: Duration,
     /// The next values in each process's infeed, written as for --input
     #[arg(long, value_name = "VALUE")]
     infeed: Vec<String>,
@@ -44,16 +44,11 @@ enum TransportName {
     Mpi,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("a timeout is a positive number of seconds")
-}
-
 impl ProcessFlags {
     /// Sets the options that these flags stand for, and joins the MPI job if there is one.
     pub fn apply(&self, options: &mut CompileOptions) -> Result<()> {
         (options.replicas, options.partitions) = (self.replicas.map(usize::from), self.partitions.map(usize::from));
-        options.timeout = self.timeout;
+        options.peer_timeout = self.peer_timeout;
         options.transport = match self.transport {
             TransportName::Threads => Transport::Threads,
             #[cfg(feature = "mpi")]

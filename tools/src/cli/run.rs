@@ -5,21 +5,30 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{Parser, ValueEnum, value_parser};
+use hlo_runtime::library::{Library, Port};
 use hlo_runtime::{Error, Result, Tensor, TensorRef, random};
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::inputs::{Binding, read_specs};
 use super::processes::{Outcome, ProcessFlags, Processes};
-use super::{Failure, expect, output};
-use crate::load::Input;
-use crate::{CompileOptions, Context, ContextOptions, ProfileRow, TensorFile, TensorSpec};
+use super::limits::{self, Limits};
+use super::output::Outputs;
+use super::{Failure, crash, expect};
+use crate::{CompileOptions, Context, ContextOptions, Grid, Module, ProfileRow, Signature, TensorFile, TensorSpec};
+
+const EXAMPLES: &str = "Examples:
+  hlo-run model.mlir --input 'dense<[1.0, 2.0]> : tensor<2xf32>'
+  hlo-run model.mlir --input weights.safetensors --input image=cat.npy --output-dir results
+  hlo-run model.mlir --random-inputs 1 --repeat 100 --stats - --print type
+  hlo-run libmodel.so --input x.npy --expect y.npy";
 
 /// Runs a StableHLO, MHLO or CHLO program, and prints each result.
 #[derive(Parser)]
-#[command(name = "hlo-run", version, args_override_self = true)]
+#[command(name = "hlo-run", after_help = EXAMPLES, args_override_self = true)]
 struct Arguments {
-    /// MLIR text or bytecode, JSON, a portable artifact, a jax.export file or a PyTorch/XLA folder
+    /// MLIR text or bytecode, JSON, a portable artifact, a jax.export file, a PyTorch/XLA folder, or a .so
+    /// library from hlo-translate
     #[arg(default_value = "-")]
     program: PathBuf,
     /// The function to run [default: main, or the only public one]
@@ -84,6 +93,8 @@ struct Arguments {
 
     #[command(flatten)]
     processes: ProcessFlags,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -128,22 +139,59 @@ fn timed<T>(milliseconds: &mut f64, work: impl FnOnce() -> T) -> T {
     outcome
 }
 
+enum Program<'c> {
+    Source(Module<'c>),
+    Compiled(Library),
+}
+
+/// Loading a library runs its code. So unlike the other formats, it must say what it is in its name.
+fn is_library(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "so")
+}
+
+fn library_signature(library: &Library) -> Signature {
+    let spec = |(port, Port { name, element, shape }): (usize, Port)| TensorSpec { name, port, element, shape: Some(shape) };
+    let [inputs, outputs] = [&library.inputs, &library.outputs].map(|ports| ports.iter().cloned().enumerate().map(spec).collect());
+    Signature { inputs, outputs }
+}
+
 fn run() -> Result<(), Failure> {
-    let arguments: Arguments = super::parse_arguments();
+    let arguments: Arguments = super::parse_arguments()?;
+    arguments.limits.enforce(true);
     if arguments.profile && arguments.engine != Engine::Jit {
         super::report("error: --profile times compiled kernels, so it needs --engine jit");
+        return Err(Failure::Status(super::USAGE));
+    }
+    let compiles = arguments.profile || arguments.no_fold || arguments.engine != Engine::Jit;
+    if is_library(&arguments.program) && (compiles || arguments.entry.is_some() || arguments.dump_ir.is_some()) {
+        super::report("error: a library is compiled already, so --engine, --entry, --no-fold, --profile and --dump-ir do not apply");
         return Err(Failure::Status(super::USAGE));
     }
     let mut stats = Stats::default();
     let accepted =
         ContextOptions { allow_unregistered_dialects: arguments.allow_unregistered_dialect, all_dialects: false };
     let context = timed(&mut stats.compile_ms, || Context::with_options(&accepted));
-    let module = timed(&mut stats.compile_ms, || Input::from_argument(&arguments.program)?.load(&context))?;
-    let located = |error: Error| error.at(&module.file);
+    let program = timed(&mut stats.compile_ms, || {
+        let path = &arguments.program;
+        if is_library(path) {
+            return Library::open(path).map(Program::Compiled).map_err(|error| error.at(path.display().to_string()));
+        }
+        let input = crash::read_program(path)?;
+        limits::begin("reading");
+        input.load(&context).map(Program::Source)
+    })?;
+    let (file, signature) = match &program {
+        Program::Source(module) => (module.file.clone(), module.signature(arguments.entry.as_deref())?),
+        Program::Compiled(library) => (arguments.program.display().to_string(), library_signature(library)),
+    };
+    let located = |error: Error| error.at(&file);
 
-    let signature = module.signature(arguments.entry.as_deref())?;
     let mut options = arguments.options().map_err(located)?;
-    let grid = module.grid(&options)?;
+    let grid = match &program {
+        Program::Source(module) => module.grid(&options)?,
+        Program::Compiled(_) if options.replicas.max(options.partitions) <= Some(1) => Grid::SINGLE,
+        Program::Compiled(_) => return Err(located(Error::invalid("a library runs as one process")).into()),
+    };
     let processes = Processes::new(&context, &arguments.processes, grid, &options.transport).map_err(located)?;
     let inputs = processes.hosted_teams().map(|team| arguments.inputs(&context, &signature.inputs, &processes, team));
     let inputs: Vec<_> = inputs.try_collect().map_err(located)?;
@@ -156,8 +204,13 @@ fn run() -> Result<(), Failure> {
         (!arguments.no_specialize).then(|| inputs[0].iter().map(|input| input.ty().clone()).collect());
     let inputs = inputs.iter().map(|inputs| inputs.iter().map(Tensor::view).collect_vec()).collect_vec();
     let inputs = inputs.iter().map(Vec::as_slice).collect_vec();
-    let outcome = match arguments.engine {
-        Engine::Jit => {
+    limits::begin("compiling");
+    let outcome = match (&program, arguments.engine) {
+        (Program::Compiled(library), _) => {
+            library.set_threads(options.threads);
+            arguments.repeat(&mut stats, || processes.call(|_| Ok(vec![library.call(inputs[0])?])))
+        }
+        (Program::Source(module), Engine::Jit) => {
             let executable = timed(&mut stats.compile_ms, || module.compile_with(&options))?;
             let outcome = arguments.repeat(&mut stats, || processes.call(|feeds| executable.call_each(&inputs, feeds)));
             if arguments.profile {
@@ -165,7 +218,7 @@ fn run() -> Result<(), Failure> {
             }
             outcome
         }
-        Engine::Interpreter => {
+        (Program::Source(module), Engine::Interpreter) => {
             let interpreter = timed(&mut stats.compile_ms, || module.interpreter(&options))?;
             arguments.repeat(&mut stats, || processes.call(|feeds| interpreter.call_each(&inputs, feeds)))
         }
@@ -178,15 +231,16 @@ fn run() -> Result<(), Failure> {
         let Some(expected) = expected else { continue };
         expect::compare(spec, actual.view(), expected.view(), arguments.tolerance).map_err(located)?;
     }
+    let mut files = Outputs::default();
     if let Some(folder) = &arguments.processes.outfeed {
         let mut outfeeds = outcome.outfeeds.iter().enumerate();
-        outfeeds.try_for_each(|(process, values)| write_folder(&folder.join(process.to_string()), values))?;
+        outfeeds.try_for_each(|(process, values)| write_folder(&mut files, &folder.join(process.to_string()), values))?;
     }
-    arguments.write(&specs, &results)?;
+    arguments.write(&mut files, &specs, &results)?;
     if let Some(path) = &arguments.stats {
-        output::write(path, |sink| serde_json::to_writer(&mut *sink, &stats).map(|()| writeln!(sink))?)?;
+        files.add(path, |sink| serde_json::to_writer(&mut *sink, &stats).map(|()| writeln!(sink))?)?;
     }
-    Ok(())
+    Ok(files.commit()?)
 }
 
 /// The results of several processes follow each other, and their names start with the process's number.
@@ -233,7 +287,11 @@ impl Arguments {
 
     fn repeat(&self, stats: &mut Stats, call: impl Fn() -> Result<Outcome>) -> Result<Outcome> {
         let mut outcome = Outcome::default();
-        for _ in 0..self.repeat {
+        limits::begin("running");
+        for done in 0..self.repeat {
+            if done > 0 {
+                limits::count(done, self.repeat);
+            }
             // Freed first, so that many calls need no more memory than one.
             outcome.results.clear();
             outcome = timed(stats.run_ms.push_mut(0.0), &call)?;
@@ -241,16 +299,16 @@ impl Arguments {
         Ok(outcome)
     }
 
-    fn write(&self, specs: &[TensorSpec], results: &[Tensor]) -> Result<()> {
+    fn write(&self, files: &mut Outputs, specs: &[TensorSpec], results: &[Tensor]) -> Result<()> {
         if let Some(folder) = &self.output_dir {
-            return write_folder(folder, results);
+            return write_folder(files, folder, results);
         }
         let are_unique = specs.iter().map(|spec| &spec.name).all_unique();
         let keys =
             specs.iter().map(|spec| if are_unique { spec.name.clone() } else { spec.port.to_string() }).collect_vec();
         let named: Vec<(&str, TensorRef)> =
             keys.iter().map(String::as_str).zip(results.iter().map(Tensor::view)).collect();
-        output::write(&self.output, |sink| match (self.output.extension().and_then(|end| end.to_str()), results) {
+        files.add(&self.output, |sink| match (self.output.extension().and_then(|end| end.to_str()), results) {
             (Some("npz"), _) => TensorFile::write_npz(sink, &named),
             (Some("safetensors"), _) => TensorFile::write_safetensors(sink, &named),
             (Some("npy"), [result]) => TensorFile::write_npy(sink, result.view()),
@@ -278,11 +336,11 @@ fn report_profile(mut rows: Vec<ProfileRow>) {
     }
 }
 
-fn write_folder(folder: &Path, results: &[Tensor]) -> Result<()> {
+fn write_folder(files: &mut Outputs, folder: &Path, results: &[Tensor]) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(|error| {
         Error::invalid(format!("cannot create the folder: {error}")).at(folder.display().to_string())
     })?;
     results.iter().enumerate().try_for_each(|(port, result)| {
-        output::write(&folder.join(format!("{port}.npy")), |sink| TensorFile::write_npy(sink, result.view()))
+        files.add(&folder.join(format!("{port}.npy")), |sink| TensorFile::write_npy(sink, result.view()))
     })
 }

@@ -158,7 +158,7 @@ pub fn load<'c>(context: &'c Context, source: &Source) -> Result<Module<'c>> {
     let values = abstract_values(export).ok_or_else(corrupt)?;
 
     let module = context.parse(source.name(), artifact(source.bytes()).ok_or_else(corrupt)?)?;
-    let function = module.capture(|| pipeline::entry(module.op(), None))?;
+    let function = module.capture(|| pipeline::entry(module.root(), None))?;
     let types = function_type(function).0;
     let has_index = platforms.len() > 1;
     let first_kept = types.len().checked_sub(kept.len()).filter(|&first| first >= has_index.into());

@@ -8,7 +8,7 @@ pub mod printed;
 pub mod text;
 mod torch;
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use hlo_bridge::{Attr, Location, Op, OwnedOp, Reported, Source, Value};
@@ -18,6 +18,9 @@ use rustc_hash::FxHashMap;
 
 pub use self::bytecode::is_bytecode;
 use crate::{Context, Module, diagnostic, json};
+
+/// The name of standard input in messages.
+pub const STDIN: &str = "<stdin>";
 
 /// The names that a file gives the arguments of its functions, by their locations.
 #[derive(Debug, Default)]
@@ -62,17 +65,6 @@ impl Input {
         Self::recognize(&path.display().to_string(), std::fs::read(path).map_err(|error| unreadable(path, error))?)
     }
 
-    /// As [`Self::open`], but `-` is standard input.
-    pub fn from_argument(path: &Path) -> Result<Self> {
-        const NAME: &str = "<stdin>";
-        if path.as_os_str() != "-" {
-            return Self::open(path);
-        }
-        let mut bytes = vec![];
-        io::stdin().read_to_end(&mut bytes).map_err(|error| unreadable(Path::new(NAME), error))?;
-        Self::recognize(NAME, bytes)
-    }
-
     pub fn recognize(name: &str, bytes: Vec<u8>) -> Result<Self> {
         if bytecode::has_corrupt_table(&bytes) {
             return Err(
@@ -101,13 +93,17 @@ impl Input {
 
     /// Parses and verifies the program.
     pub fn load(self, context: &Context) -> Result<Module<'_>> {
+        Error::catch(|| self.parse(context))
+    }
+
+    fn parse(self, context: &Context) -> Result<Module<'_>> {
         match self {
             Self::Mlir(source) => {
                 let handle = context.handle();
                 let op = diagnostic::capture(handle, source.name(), || OwnedOp::parse(handle, &source, true))?;
                 let mut module = Module::new(op, source.name());
                 if !is_bytecode(source.bytes()) {
-                    module.names = written_names(module.op(), &source);
+                    module.names = written_names(module.root(), &source);
                 }
                 Ok(module)
             }

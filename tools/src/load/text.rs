@@ -10,7 +10,8 @@ const PREAMBLE_BYTES: usize = 4096;
 const MOST_BRACKETS: usize = 5000;
 
 /// Files that are often mistaken for a program, by their first bytes.
-const OTHER_FORMATS: [(&[u8], &str); 5] = [
+const OTHER_FORMATS: [(&[u8], &str); 6] = [
+    (b"\x7fELF", "machine code; `hlo-run` runs a library only if its name ends in .so"),
     (b"\x1f\x8b", "compressed with gzip; decompress it first"),
     (b"\x28\xb5\x2f\xfd", "compressed with zstd; decompress it first"),
     (b"PK\x03\x04", "a zip archive; unpack it first"),

@@ -86,7 +86,7 @@ pub fn load<'c>(context: &'c Context, folder: &Path) -> Result<Module<'c>> {
     };
     let mut module = Input::open(&required("forward.bytecode")?)?.load(context)?;
     let meta: Meta = json::read_file(&required("forward.meta")?)?;
-    let function = module.capture(|| pipeline::entry(module.op(), None))?;
+    let function = module.capture(|| pipeline::entry(module.root(), None))?;
     let types = function_type(function).0;
     let (listed, count) = (meta.input_locations.len(), types.len());
     ensure!(listed == count, "forward.meta has {listed} `input_locations`, but the function takes {count} arguments");

@@ -45,7 +45,7 @@ pub fn expand(graph: &mut Graph, function: Function, arguments: &[Id]) -> Id {
         Function::Pow => x.pick("powf", "pow"),
         _ => return emit(graph, &formula, result, arguments),
     };
-    if !host_fuses_multiply_add() {
+    if !graph.fuses_multiply_add {
         return graph.node(Kind::Libm(name), ty, arguments);
     }
     let result = emit(graph, &formula, result, arguments);
@@ -69,13 +69,6 @@ pub fn narrow(graph: &mut Graph, value: Id, format: FloatFormat) -> Id {
     let bits = formats::encode(formula.input(0, float_type(graph.ty(value))), format);
     let bits = emit(graph, &formula, bits, &[value]);
     graph.cast(Cast::Unsigned, bits, Ty::Int(format.bits()))
-}
-
-fn host_fuses_multiply_add() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("fma");
-    #[cfg(not(target_arch = "x86_64"))]
-    true
 }
 
 /// Ties away from zero. Adding ½ itself would round the float just below ½ up to 1.

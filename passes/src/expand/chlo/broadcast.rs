@@ -15,6 +15,8 @@ pub fn expand<'c>(b: &Builder<'c>, op: Op<'c>, kind: Kind) -> Result<Value<'c>> 
         return b.compare_with(x[0], x[1], compare.comparison_direction(), options);
     }
     match kind.without_broadcast() {
+        // StableHLO has no subtraction of booleans, which modulo 2 is this.
+        Kind::Subtract if x[0].ty().element().is_bool() => build(b, Kind::Xor, &x, result_type),
         plain if plain.exists_in(Flavor::Stablehlo) => build(b, plain, &x, result_type),
         special => super::elementwise(b, special, &x),
     }

@@ -60,10 +60,23 @@ fn is_less<'f>(a: Term<'f>, b: Term<'f>) -> Term<'f> {
     a_re.lt(b_re) | (a_re.eq(b_re) & a_im.lt(b_im))
 }
 
+/// Whether `a` is the one to keep, given whether it lies beyond `b` or ties with it. A NaN is kept if it decides.
+fn choose<'f>(a: Term<'f>, b: Term<'f>, is_beyond: Term<'f>, wins_tie: Term<'f>) -> Term<'f> {
+    let ([a_re, a_im], [b_re, b_im]) = (a.parts(), b.parts());
+    let is_open = a_re.is_nan() | b_re.is_nan() | (a_re.eq(b_re) & (a_im.is_nan() | b_im.is_nan()));
+    (is_beyond | (a_re.eq(b_re) & a_im.eq(b_im) & wins_tie) | (is_open & (a_re.is_nan() | a_im.is_nan()))).select(a, b)
+}
+
+/// Between equal numbers: whether the signs of its zeros put `a` first.
+fn has_lower_zero<'f>(a: Term<'f>, b: Term<'f>) -> Term<'f> {
+    let ([a_re, a_im], [b_re, b_im]) = (a.parts().map(Term::bits), b.parts().map(Term::bits));
+    b_re.lt(a_re) | (a_re.eq(b_re) & b_im.lt(a_im))
+}
+
 fn maximum<'f>(a: Term<'f>, b: Term<'f>) -> Term<'f> {
-    is_less(b, a).select(a, b)
+    choose(a, b, is_less(b, a), has_lower_zero(b, a))
 }
 
 fn minimum<'f>(a: Term<'f>, b: Term<'f>) -> Term<'f> {
-    is_less(a, b).select(a, b)
+    choose(a, b, is_less(a, b), has_lower_zero(a, b))
 }

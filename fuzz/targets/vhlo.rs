@@ -1,0 +1,8 @@
+//! Portable artifacts.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if bytes.starts_with(b"ML\xefR") {
+        hlo_fuzz::read(bytes);
+    }
+});

@@ -1,0 +1,131 @@
+//! The ways to run a program, which must all give what the evaluator gives.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use hlo::{CompileOptions, Context, Error, Module, Tensor, Version};
+
+use super::chance::Chance;
+use super::compare::compare;
+use super::generator::Program;
+use super::loosen::loosen;
+
+pub struct Disagreement {
+    pub way: &'static str,
+    pub problem: String,
+    /// The program as that way was given it.
+    pub text: String,
+}
+
+struct Case<'c> {
+    context: &'c Context,
+    module: Module<'c>,
+    inputs: &'c [Tensor],
+}
+
+type Results = hlo::Result<Vec<Tensor>>;
+type Way = for<'c> fn(&Case<'c>) -> Results;
+
+const WAYS: [(&str, Way); 6] = [
+    ("evaluated", |case| case.evaluate(&case.module)),
+    ("after --canonicalize", canonicalized),
+    ("after JSON, MHLO, bytecode and VHLO", converted),
+    ("with inferred shapes", refined),
+    ("compiled as it is, on one thread", |case| case.compile(1, false)),
+    ("simplified and compiled, on three threads", |case| case.compile(3, true)),
+];
+
+impl<'c> Case<'c> {
+    fn parse(&self, content: impl Into<Vec<u8>>) -> hlo::Result<Module<'c>> {
+        self.context.parse("generated.mlir", content)
+    }
+
+    fn after(&self, passes: &str) -> hlo::Result<Module<'c>> {
+        let mut module = self.parse(self.module.to_bytecode()?)?;
+        module.run_passes(passes)?;
+        Ok(module)
+    }
+
+    fn evaluate(&self, module: &Module<'_>) -> Results {
+        evaluate(module, self.inputs)
+    }
+
+    fn compile(&self, threads: usize, fold: bool) -> Results {
+        let mut options = CompileOptions::default();
+        (options.threads, options.fold) = (threads, fold);
+        self.module.compile_with(&options)?.call(&self.inputs.iter().map(Tensor::view).collect::<Vec<_>>())
+    }
+}
+
+pub fn evaluate(module: &Module<'_>, inputs: &[Tensor]) -> Results {
+    let mut options = CompileOptions::default();
+    options.threads = 1;
+    module.interpreter(&options)?.call(&inputs.iter().map(Tensor::view).collect::<Vec<_>>())
+}
+
+fn canonicalized(case: &Case<'_>) -> Results {
+    let mut module = case.after("canonicalize")?;
+    let (results, mut once) = (case.evaluate(&module)?, ops(&module));
+    module.run_passes("canonicalize")?;
+    once.retain(|name| !name.ends_with(".constant"));
+    match ops(&module).into_iter().filter(|name| !name.ends_with(".constant")).eq(once) {
+        true => Ok(results),
+        false => Err(Error::invalid("a second run changes the program")),
+    }
+}
+
+fn ops(module: &Module<'_>) -> Vec<String> {
+    let mut names = vec![];
+    module.op().walk(&mut |op| names.push(op.name().into()));
+    names
+}
+
+fn converted(case: &Case<'_>) -> Results {
+    let mut module = case.parse(case.module.to_json())?;
+    module.run_passes("stablehlo-legalize-to-hlo,canonicalize")?;
+    let mut module = case.parse(case.parse(module.to_string())?.to_bytecode()?)?;
+    module.run_passes("hlo-legalize-to-stablehlo,chlo-legalize-to-stablehlo")?;
+    // Between MHLO types that differ in a `?`, rules insert a cast that no artifact can hold.
+    if ops(&module).iter().any(|name| name == "tensor.cast") {
+        return case.evaluate(&module);
+    }
+    case.evaluate(&case.parse(module.to_artifact(Version::CURRENT)?)?)
+}
+
+/// Once the inputs have their sizes, every result must have a static type, and it must be the real one.
+fn refined(case: &Case<'_>) -> Results {
+    let types: Vec<_> = case.inputs.iter().map(|input| input.ty().to_string()).collect();
+    let arguments = format!("stablehlo-refine-arguments{{types='{}'}},", types.join(","));
+    let arguments = if types.is_empty() { "" } else { &arguments };
+    let module = case.after(&format!("{arguments}stablehlo-refine-shapes,stablehlo-canonicalize-dynamism"))?;
+    let results = case.evaluate(&module)?;
+    match module.signature(None)?.outputs.iter().zip(&results).find(|(spec, result)| spec.static_type().as_ref() != Some(result.ty())) {
+        Some((spec, result)) => Err(Error::invalid(format!("inferred {spec} for a {}", result.ty()))),
+        None => Ok(results),
+    }
+}
+
+/// The first way that gives something else, among all or `only` one. Every fourth seed gets dynamic shapes.
+pub fn check(context: &Context, program: &Program, seed: u64, only: Option<&str>) -> Option<Disagreement> {
+    let text = seed.is_multiple_of(4).then(|| loosen(context, program, &mut Chance::new(seed))).flatten();
+    let disagreement = |way, problem| Disagreement { way, problem, text: text.clone().unwrap_or(program.text.clone()) };
+    let start = || {
+        let module = context.parse("generated.mlir", program.text.clone())?;
+        let expected = evaluate(&module, &program.inputs)?;
+        let module = text.clone().map_or(Ok(module), |text| context.parse("generated.mlir", text))?;
+        Ok::<_, Error>((Case { context, module, inputs: &program.inputs }, expected))
+    };
+    let (case, expected) = match start() {
+        Ok(start) => start,
+        Err(error) => return Some(disagreement("as it is", error.to_string())),
+    };
+    let agrees = |run: Way| {
+        let results = catch_unwind(AssertUnwindSafe(|| run(&case))).map_err(|_| "panicked")?;
+        let results = results.map_err(|error| error.to_string())?;
+        assert_eq!(results.len(), expected.len());
+        results.iter().zip(&expected).zip(&program.tolerances).enumerate().try_for_each(|(at, ((x, y), &tolerance))| {
+            compare(x, y, tolerance).map_err(|problem| format!("result {at} {problem}"))
+        })
+    };
+    let mut ways = WAYS.into_iter().skip(usize::from(text.is_none())).filter(|way| only.is_none_or(|only| only == way.0));
+    ways.find_map(|(way, run)| Some(disagreement(way, agrees(run).err()?)))
+}

@@ -1,0 +1,85 @@
+//! What a tool says and saves when the fault is its own.
+
+use std::ffi::c_int;
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+use std::{env, fs};
+
+use itertools::Itertools;
+
+use crate::load::{Input, STDIN, unreadable};
+
+/// Standard input cannot be read again, so up to this much of it is kept.
+const MOST_KEPT: usize = 64 << 20;
+
+enum Origin {
+    File(PathBuf),
+    Piped(Vec<u8>),
+}
+
+static ORIGIN: OnceLock<Origin> = OnceLock::new();
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+
+/// Reads the program that the command line names, and remembers where from. `-` is standard input.
+pub fn read_program(path: &Path) -> crate::Result<Input> {
+    if path.as_os_str() != "-" {
+        let _ = ORIGIN.set(Origin::File(path.into()));
+        return Input::open(path);
+    }
+    let mut bytes = vec![];
+    io::Read::read_to_end(&mut io::stdin(), &mut bytes).map_err(|error| unreadable(Path::new(STDIN), error))?;
+    if bytes.len() <= MOST_KEPT {
+        let _ = ORIGIN.set(Origin::Piped(bytes.clone()));
+    }
+    Input::recognize(STDIN, bytes)
+}
+
+/// What came from standard input.
+pub fn piped() -> Option<&'static [u8]> {
+    if let Origin::Piped(bytes) = ORIGIN.get()? { Some(bytes) } else { None }
+}
+
+/// Whether anything has panicked, even if the panic was caught. Nothing computed since can be trusted.
+pub fn has_failed() -> bool {
+    HAS_FAILED.load(SeqCst)
+}
+
+pub fn install() {
+    extern "C" fn last_words(signal: c_int, is_out_of_memory: bool) {
+        if is_out_of_memory {
+            let _ = io::stderr().write_all(b"error: out of memory\n");
+        } else {
+            confess(&format!("the tool crashed with signal {signal}"));
+        }
+    }
+    hlo_bridge::process::on_crash(last_words);
+    std::panic::set_hook(Box::new(|panic| confess(&panic.to_string().replace('\n', " "))));
+}
+
+fn confess(fault: &str) {
+    if HAS_FAILED.swap(true, SeqCst) {
+        return;
+    }
+    let _ = writeln!(io::stderr(), "error: internal error: {fault}\nnote: this is a bug in the tool, whatever the input is");
+    let _ = match save_reproducer(fault) {
+        Ok(folder) => writeln!(io::stderr(), "note: a reproducer is in {}; please report it", folder.display()),
+        Err(error) => writeln!(io::stderr(), "note: a reproducer could not be saved: {error}"),
+    };
+}
+
+fn save_reproducer(fault: &str) -> io::Result<PathBuf> {
+    let folder = tempfile::Builder::new().prefix("hlo-crash-").permissions(fs::Permissions::from_mode(0o700)).tempdir()?.keep();
+    let command = env::args_os().map(|word| format!("'{}'", word.to_string_lossy().replace('\'', r"'\''"))).join(" ");
+    let trace = std::backtrace::Backtrace::force_capture();
+    fs::write(folder.join("report.txt"), format!("{fault}\nversion {}\n{command}\n\n{trace}", super::version()))?;
+    match ORIGIN.get() {
+        Some(Origin::File(path)) if path.is_file() => drop(fs::copy(path, folder.join("input"))?),
+        Some(Origin::Piped(bytes)) => fs::write(folder.join("input"), bytes)?,
+        _ => {}
+    }
+    Ok(folder)
+}
