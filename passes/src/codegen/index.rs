@@ -174,6 +174,11 @@ impl Graph {
         self.estimate(self.extent(index))
     }
 
+    /// Whether the number of trips of a loop is known.
+    pub fn is_static(&self, index: Id) -> bool {
+        self.as_int(self.extent(index)).is_some()
+    }
+
     pub fn estimate(&self, size: Id) -> i64 {
         const GUESS: i64 = 256;
         self.as_int(size).unwrap_or_else(|| Some(self.range(size).1).filter(|&most| most < 1 << 30).unwrap_or(GUESS))

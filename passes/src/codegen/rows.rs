@@ -76,7 +76,7 @@ impl Grouper<'_, '_> {
     fn join(&self, group: &Launch, next: &Launch) -> Option<Rows> {
         let (program, graph) = (self.program, &self.program.graph);
         let nests = || group.nests.iter().chain(&next.nests);
-        let is_static = |nest: &Nest| nest.loops.iter().all(|&index| graph.as_int(graph.extent(index)).is_some());
+        let is_static = |nest: &Nest| nest.loops.iter().all(|&index| graph.is_static(index));
         let extent = |nest: &Nest| nest.divided().first().filter(|_| is_static(nest)).map(|&first| graph.trips(first));
         let count = nests().try_fold(0, |count, nest| Some(gcd(count, extent(nest)?)))?;
         let is_update =

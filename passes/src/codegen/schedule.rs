@@ -256,7 +256,7 @@ impl<'a> Scheduler<'a> {
                 && graph.depends(*id) & depends::MEMORY != 0
                 && graph.ty(*id) == graph.ty(*id).stored()
         });
-        let is_static = nest.reduced().iter().all(|&index| graph.as_int(graph.extent(index)).is_some());
+        let is_static = nest.reduced().iter().all(|&index| graph.is_static(index));
         let is_short = iterations(graph, nest.reduced().iter().copied()) <= UNROLLED_STEPS;
         if nest.serial.is_some() || is_short || !is_static || !packed.iter().map(|&id| graph.depends(id)).all_equal() {
             return Ids::new();

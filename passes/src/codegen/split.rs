@@ -27,7 +27,7 @@ fn shape(graph: &Graph, nest: &Nest) -> Option<Shape> {
     let (&outermost, vector) = (nest.reduced().first()?, nest.tile.vector?.0);
     let (points, steps) =
         (iterations(graph, nest.loops.iter().copied()), iterations(graph, nest.reduced().iter().copied()));
-    let is_static = nest.all_loops().all(|index| graph.as_int(graph.extent(index)).is_some());
+    let is_static = nest.all_loops().all(|index| graph.is_static(index));
     let extent = graph.trips(outermost);
     if !is_static || points * steps < LARGE {
         return None;

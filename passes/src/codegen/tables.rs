@@ -20,7 +20,7 @@ pub fn table_loops(graph: &Graph, nest: &Nest, offset: Id) -> Option<Ids> {
     let loops: Ids = nest.all_loops().filter(|&index| graph.depends(offset) & graph.depends(index) != 0).collect();
     let (reads, entries) = (iterations(graph, nest.all_loops()), iterations(graph, loops.iter().copied()));
     let is_plain = graph.depends(offset) & depends::ACCUMULATOR == 0 && nest.serial.is_none();
-    let always_runs = nest.all_loops().all(|index| graph.as_int(graph.extent(index)).is_some());
+    let always_runs = nest.all_loops().all(|index| graph.is_static(index));
     (is_plain && always_runs && reads >= MIN_READS && entries * MIN_REUSE <= reads && entries <= MAX_ENTRIES)
         .then_some(loops)
 }

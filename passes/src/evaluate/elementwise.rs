@@ -280,8 +280,11 @@ fn compare(element: ElementType, direction: ComparisonDirection, kind: Option<Co
 
 /// The operand that lies further in one direction, or the one that is NaN. -0 is less than +0.
 fn extremum(element: ElementType, x: Bits, y: Bits, direction: Ordering) -> Bits {
+    // Equal numbers can differ in the signs of their zeros.
+    let (part, width) = (element.real(), element.real().bits());
+    let by_part = |shift: u32| total_order(part, x >> shift & mask(width), y >> shift & mask(width));
     let keeps_x = match order(element, x, y) {
-        Some(Ordering::Equal) => total_order(element, x, y) != direction.reverse(),
+        Some(Ordering::Equal) => by_part(0).then_with(|| by_part(width)) != direction.reverse(),
         Some(order) => order == direction,
         None => order(element, x, x).is_none(),
     };

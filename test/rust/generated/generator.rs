@@ -155,7 +155,7 @@ pub fn generate(context: &Context, seed: u64, portable: bool) -> Program {
             inputs: vec![],
         };
         g.favourites = (0..=g.below(2)).map(|_| g.any_element()).collect();
-        let count = 2 + g.below(7);
+        let count = if g.one_in(25) { 14 } else { 1 + g.below(5) };
         g.steps(count)?;
         let mut results: Vec<_> = g.pool.iter().map(|known| (known.value, Tolerance::Exact)).collect();
         results.retain(|(value, _)| !value.is_used() || g.chance.one_in(12));

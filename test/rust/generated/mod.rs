@@ -41,16 +41,15 @@ fn export(context: &Context, program: &Program, stem: &Path) {
     save(&stem.with_extension("results.npz"), &ways::evaluate(&module, &program.inputs).unwrap());
 }
 
-fn failure(seed: u64, folder: Option<&Path>) -> Option<String> {
-    let context = Context::new();
-    let program = generate(&context, seed, folder.is_some());
-    let Some(first) = ways::check(&context, &program, seed, None) else {
-        export(&context, &program, &folder?.join(seed.to_string()));
+fn failure(context: &Context, seed: u64, folder: Option<&Path>) -> Option<String> {
+    let program = generate(context, seed, folder.is_some());
+    let Some(first) = ways::check(context, &program, seed, None) else {
+        export(context, &program, &folder?.join(seed.to_string()));
         return None;
     };
     let way = first.way;
-    let again = |program: &Program| ways::check(&context, program, seed, Some(way)).filter(|again| again.way == way);
-    let small = shrink::shrink(&context, program, |program| again(program).is_some());
+    let again = |program: &Program| ways::check(context, program, seed, Some(way)).filter(|again| again.way == way);
+    let small = shrink::shrink(context, program, |program| again(program).is_some());
     let (found, stem) = (again(&small).unwrap_or(first), Path::new(env!("CARGO_TARGET_TMPDIR")).join(seed.to_string()));
     fs::write(stem.with_extension("mlir"), format!("// {way}: {}\n{}", found.problem, found.text)).unwrap();
     save(&stem.with_extension("npz"), &small.inputs);
@@ -62,9 +61,13 @@ fn every_engine_agrees() {
     let folder = std::env::var_os("HLO_EXPORT");
     // A crash ends the process, and then this file names the seed.
     let progress = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("running-{}", seeds().start));
+    let mut context = Context::new();
     let failures = seeds().filter_map(|seed| {
+        if seed.is_multiple_of(100) {
+            context = Context::new();
+        }
         fs::write(&progress, seed.to_string()).unwrap();
-        failure(seed, folder.as_deref().map(Path::new))
+        failure(&context, seed, folder.as_deref().map(Path::new))
     });
     let failures: Vec<_> = failures.take(MOST_FAILURES).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));

@@ -31,7 +31,7 @@ const WAYS: [(&str, Way); 6] = [
     ("after JSON, MHLO, bytecode and VHLO", converted),
     ("with inferred shapes", refined),
     ("compiled as it is, on one thread", |case| case.compile(1, false)),
-    ("simplified and compiled, on three threads", |case| case.compile(3, true)),
+    ("simplified and compiled, on all threads", |case| case.compile(0, true)),
 ];
 
 impl<'c> Case<'c> {

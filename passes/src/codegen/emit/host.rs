@@ -229,7 +229,7 @@ impl<'c> Host<'_, 'c> {
     /// Whether a launch is so small that its call would take longer than it does.
     fn is_trivial(&self, launch: &Launch) -> bool {
         let (graph, nest) = (&*self.e.graph, &launch.nests[0]);
-        let is_static = nest.all_loops().all(|index| graph.as_int(graph.extent(index)).is_some());
+        let is_static = nest.all_loops().all(|index| graph.is_static(index));
         let limit = if self.loops > 0 { INLINE_ITERATIONS } else { 1.0 };
         launch.rows.is_none()
             && is_static
@@ -348,7 +348,7 @@ fn work(graph: &mut Graph, launch: &Launch) -> Id {
     let mut total = graph.index(0);
     for nest in &launch.nests {
         let (fixed, dynamic): (Ids, Ids) =
-            nest.all_loops().partition(|&index| graph.as_int(graph.extent(index)).is_some());
+            nest.all_loops().partition(|&index| graph.is_static(index));
         let each = graph.index(((cycles(graph, nest) * iterations(graph, fixed)) as i64).clamp(1, 1 << 50));
         let extents: Ids = dynamic.into_iter().map(|index| graph.extent(index)).chain([each]).collect();
         let product = graph.volume(&extents);
