@@ -4,6 +4,8 @@ LLVM ?= $(or $(MLIR_SYS_220_PREFIX),/usr/lib/llvm-22)
 BIN ?= target/release
 LIT_FILTER ?= .
 TRANSPORT ?= threads
+SEEDS ?= 0..100000
+FUZZ_SECONDS ?= 600
 # Cargo features, such as hlo/mpi.
 FEATURES ?=
 
@@ -11,7 +13,7 @@ export MLIR_SYS_220_PREFIX := $(LLVM)
 export TABLEGEN_220_PREFIX ?= $(LLVM)
 export LIBCLANG_PATH ?= $(LLVM)/lib
 
-.PHONY: build demo test test-mpi lit lint llvm
+.PHONY: build demo test test-mpi test-install lit lint dist soak fuzz valgrind llvm
 
 build: llvm
 	cargo build --release --locked --features "$(FEATURES)"
@@ -38,6 +40,26 @@ lint: llvm target/lint/bin/mypy
 	cargo clippy --all-targets --locked -- -D warnings
 	target/lint/bin/ruff check .
 	target/lint/bin/mypy $$(git ls-files '*.py' ':!test')
+
+dist: build
+	bash packaging/dist.sh $(BIN)
+
+# These four take too long for CI. docs/testing.md says what each does.
+test-install: dist
+	bash packaging/test.sh $(LLVM) $$(ls -t target/dist/*.tar.xz | head -n 1)
+
+soak: build
+	HLO_SEEDS=$(SEEDS) cargo test --release --locked --test integration generated
+	cargo test --release --locked --test integration -- --ignored --nocapture
+
+fuzz: build
+	python3 fuzz/seed.py $(BIN)
+	for target in $$(cargo fuzz list); do \
+	    cargo fuzz run --sanitizer none --codegen-units 16 $$target -- -max_total_time=$(FUZZ_SECONDS) -timeout=10 || exit; \
+	done
+
+valgrind: build
+	bash test/valgrind.sh $(BIN)
 
 target/lint/bin/mypy:
 	python3 -m venv target/lint

@@ -1,6 +1,9 @@
 """Configures lit. `make lit` runs it, and passes the folders `bin` (the three tools) and `llvm`."""
 
 import os
+import platform
+import shutil
+import sys
 from pathlib import Path
 
 import lit.formats
@@ -20,3 +23,8 @@ config.environment["PATH"] = os.pathsep.join([str(tools), str(llvm / "bin"), os.
 # `%exits 3 COMMAND` passes only on that status, where `not` would accept any failure.
 config.substitutions.append(("%exits", f"bash {tests / 'exits.sh'}"))
 config.substitutions.append(("%examples", str(tests.parent / "examples")))
+config.substitutions.append(("%python", sys.executable))
+
+# Tests of other targets are skipped where these are missing. CI installs them.
+config.available_features.update(filter(shutil.which, ["aarch64-linux-gnu-gcc", "qemu-aarch64", "qemu-x86_64"]))
+config.available_features.add(platform.machine())

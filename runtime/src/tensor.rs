@@ -113,7 +113,8 @@ impl Tensor {
         let bytes = ty.byte_size()?;
         let allocation = allocator(bytes).ok_or_else(|| {
             let limit = crate::memory::memory_limit();
-            Error::invalid(format!("cannot allocate {bytes} bytes for {ty}; memory is limited to {limit} bytes in all"))
+            let reason = format!("the system or the limit of {limit} bytes does not allow it");
+            Error::invalid(format!("cannot allocate {bytes} bytes for {ty}: {reason}"))
         })?;
         Ok(Self { ty, storage: Storage::Owned(Arc::new(allocation)) })
     }

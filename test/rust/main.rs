@@ -11,3 +11,4 @@ mod lowering;
 mod processes;
 mod reference;
 mod shapes;
+mod tools;

@@ -119,7 +119,9 @@ impl<'c> Site<'c> {
 
     /// A constant of the result's type, if that is static and not quantized.
     pub fn fill(&self, value: f64) -> Option<Value<'c>> {
-        require(is_plain(self.ty()))?;
+        // One float format has no zero.
+        let format = crate::constant::element_type(self.ty())?.float_format();
+        require(is_plain(self.ty()) && format.is_none_or(|format| format.signed || value > 0.0))?;
         self.splat(self.ty(), value).ok()
     }
 

@@ -13,9 +13,12 @@ use crate::constant::{filled, supported_element_type, to_tensor};
 
 pub fn iota(element: ElementType, shape: &[usize], dimension: i64) -> Result<Tensor> {
     let length = shape[axis(dimension, shape.len())?];
+    // A result that cannot be had is refused before any work.
+    let empty = zeros(element, shape)?;
     if shape.contains(&0) {
-        return zeros(element, shape);
+        return Ok(empty);
     }
+    drop(empty);
     broadcast_in_dim(&tabulate(element, &[length], &mut |at| from_integer(element, at as i128))?, shape, &[dimension])
 }
 

@@ -116,12 +116,12 @@ impl<'c> Scan<'c> {
     }
 }
 
-/// Whether `x` is a constant that the op leaves every value alone with. Either zero counts for a sum.
+/// Whether `x` is a constant that the op leaves every value alone with. For a sum it is +0, as in the kernel.
 fn is_identity<'c>(b: &Emitter<'c>, kind: Kind, x: Scalar<'c>) -> bool {
     let element = x.element;
     let is = |value| b.known(b.identical(x, b.number(element, value))) == Some(1);
     match kind {
-        Kind::Add | Kind::Or | Kind::Xor => is(0.0) || is(-0.0),
+        Kind::Add | Kind::Or | Kind::Xor => is(0.0),
         Kind::Multiply => is(1.0),
         Kind::And => x.value == b.integer(element, -1).value,
         _ if element.is_complex() => false,

@@ -2,7 +2,7 @@
 //!
 //! The code has one entry point, which takes a `Frame` and returns 0, or 1 once a request has failed. It names no
 //! symbol of the runtime: it finds everything through the frame. Code that is compiled ahead of time gets the same
-//! frame from `tools/src/aot/runtime.c`.
+//! frame from `tools/src/aot/frame.c`.
 
 mod copy;
 mod frame;

@@ -101,7 +101,8 @@ monoid!(Add for i32, i64: 0, |a, b| a.wrapping_add(b));
 monoid!(Multiply for i32, i64: 1, |a, b| a.wrapping_mul(b));
 monoid!(Maximum for i32, i64: T::MIN, |a, b| a.max(b));
 monoid!(Minimum for i32, i64: T::MAX, |a, b| a.min(b));
-monoid!(Add for f32, f64: -0.0, |a, b| a + b);
+// A scan starts from +0, as exporters write it, so that a leading -0 gives +0.
+monoid!(Add for f32, f64: 0.0, |a, b| a + b);
 monoid!(Multiply for f32, f64: 1.0, |a, b| a * b);
 monoid!(Maximum for f32, f64: T::NEG_INFINITY, |a, b| -Minimum::apply(-a, -b));
 // The two selections differ only on a pair of zeros, where their union is -0, and on NaN, where it is a NaN.

@@ -85,7 +85,7 @@ fn columns<T: Element + Pod, M: Monoid<T>>(threads: &Threads, lanes: Lanes, reve
                     // SAFETY: these lanes belong to this task, and each step has elements of its own.
                     let part = |step| unsafe { to.part(at(step), width) };
                     let mut last = part(0);
-                    last.copy_from_slice(&from[at(0)..][..width]);
+                    last.iter_mut().zip(&from[at(0)..]).for_each(|(first, &value)| *first = M::apply(M::IDENTITY, value));
                     for step in 1..lanes.len {
                         let next = part(step);
                         for ((next, &last), &value) in next.iter_mut().zip(&*last).zip(&from[at(step)..][..width]) {

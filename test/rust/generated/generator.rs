@@ -89,6 +89,8 @@ impl<'c> Known<'c> {
 
 pub struct Generator<'c> {
     pub b: Builder<'c>,
+    /// Where other functions go, before `main`.
+    pub module: Block<'c>,
     pub pool: Vec<Known<'c>>,
     /// The most elements in a tensor.
     pub limit: i64,
@@ -143,6 +145,7 @@ pub fn generate(context: &Context, seed: u64, portable: bool) -> Program {
         let b = b.clone();
         let mut g = Generator {
             b,
+            module: module.region(0).block(),
             pool,
             limit,
             depth: 0,
@@ -297,7 +300,8 @@ impl<'c> Generator<'c> {
         }
         let rank = rank.max(self.among(&[0, 1, 1, 2, 2, 2, 3, 3, 4]));
         let (shape, element) = (self.new_shape(rank), self.element(wanted));
-        self.shaped(&shape, element)
+        let data = self.among(&[Data::Edges, Data::Edges, SMALL]);
+        if self.one_in(3) { self.shaped(&shape, element) } else { self.fresh(&shape, element, data) }
     }
 
     pub fn pick(&mut self, rank: usize) -> Result<Known<'c>> {

@@ -19,9 +19,9 @@ pub fn loosen(context: &Context, program: &Program, chance: &mut Chance) -> Opti
     let places: Vec<_> = program.inputs.iter().enumerate().flat_map(places).collect();
     let (at, axis) = (!places.is_empty()).then(|| chance.among(&places))?;
     let module = context.parse("static.mlir", program.text.clone()).unwrap();
-    let function = module.op().children().next().unwrap();
+    let function = module.op().children().last().unwrap();
     let (block, mut ops) = (function.region(0).block(), vec![]);
-    function.walk(&mut |op| ops.push(op));
+    module.op().children().for_each(|function| function.walk(&mut |op| ops.push(op)));
     // The size of a generator's state selects its algorithm, and that of its output is given by nothing but the type.
     if ops.iter().any(|&op| Kind::of(op) == Some(Kind::RngBitGenerator)) {
         return None;
@@ -47,7 +47,7 @@ pub fn loosen(context: &Context, program: &Program, chance: &mut Chance) -> Opti
         }
     }
     values.into_iter().for_each(|value| b.set_type(value, symbol.loose(value.ty())));
-    retype(function);
+    module.op().children().for_each(retype);
     let text = module.op().text(PrintOptions { generic: true, locations: false });
     context.parse("dynamic.mlir", text).ok().map(|module| module.to_string())
 }
@@ -57,7 +57,8 @@ impl<'c> Symbol<'c> {
         if let Some(members) = ty.as_tuple() {
             return Type::tuple(ty.context(), &members.into_iter().map(|ty| self.loose(ty)).collect::<Vec<_>>());
         }
-        let sizes = ty.shape().unwrap().iter().map(|&size| if size == self.size { DYNAMIC } else { size });
+        let Some(shape) = ty.shape() else { return ty };
+        let sizes = shape.iter().map(|&size| if size == self.size { DYNAMIC } else { size });
         ty.with_shape(&sizes.collect::<Vec<_>>())
     }
 
@@ -92,6 +93,16 @@ impl<'c> Symbol<'c> {
                 let amounts = [op.edge_padding_low(), op.edge_padding_high(), op.interior_padding()];
                 let [low, high, interior] = amounts.map(|numbers| self.list(&b, &numbers));
                 b.dynamic_pad(op.operand(), op.padding_value(), low?, high?, interior?, ty)?
+            }
+            View::Convolution(convolution) if eager => {
+                let pairs: Vec<i64> = convolution.padding().into_iter().flatten().flatten().collect();
+                if pairs.is_empty() {
+                    return Ok(None);
+                }
+                let list = b.integers(&pairs)?;
+                let padding = b.reshape(list, list.ty().with_shape(&[pairs.len() as i64 / 2, 2]))?;
+                let draft = b.like(op).kind(Kind::DynamicConv).without("padding").result_types(&[ty]);
+                draft.operands(&[convolution.lhs(), convolution.rhs(), padding]).build()?.result(0)
             }
             View::Gather(gather) if eager => {
                 let draft = b.like(op).kind(Kind::DynamicGather).without("slice_sizes").result_types(&[ty]);

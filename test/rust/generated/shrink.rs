@@ -19,7 +19,7 @@ struct Edit<'c> {
 impl<'c> Edit<'c> {
     fn new(context: &'c Context, program: &Program) -> Option<Self> {
         let module = OwnedOp::from(context.parse("shrunk.mlir", program.text.clone()).ok()?.into_melior());
-        let function = module.op().children().next()?;
+        let function = module.op().children().last()?;
         Some(Self { module, function, rewriter: Rewriter::new(function.context()), program: program.clone() })
     }
 

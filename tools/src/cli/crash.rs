@@ -1,5 +1,6 @@
 //! What a tool says and saves when the fault is its own.
 
+use std::backtrace::Backtrace;
 use std::ffi::c_int;
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -53,28 +54,28 @@ pub fn install() {
         if is_out_of_memory {
             let _ = io::stderr().write_all(b"error: out of memory\n");
         } else {
-            confess(&format!("the tool crashed with signal {signal}"));
+            // A signal handler has too little stack for a backtrace.
+            confess(&format!("the tool crashed with signal {signal}"), Backtrace::disabled());
         }
     }
     hlo_bridge::process::on_crash(last_words);
-    std::panic::set_hook(Box::new(|panic| confess(&panic.to_string().replace('\n', " "))));
+    std::panic::set_hook(Box::new(|panic| confess(&panic.to_string().replace('\n', " "), Backtrace::force_capture())));
 }
 
-fn confess(fault: &str) {
+fn confess(fault: &str, trace: Backtrace) {
     if HAS_FAILED.swap(true, SeqCst) {
         return;
     }
     let _ = writeln!(io::stderr(), "error: internal error: {fault}\nnote: this is a bug in the tool, whatever the input is");
-    let _ = match save_reproducer(fault) {
+    let _ = match save_reproducer(fault, trace) {
         Ok(folder) => writeln!(io::stderr(), "note: a reproducer is in {}; please report it", folder.display()),
         Err(error) => writeln!(io::stderr(), "note: a reproducer could not be saved: {error}"),
     };
 }
 
-fn save_reproducer(fault: &str) -> io::Result<PathBuf> {
+fn save_reproducer(fault: &str, trace: Backtrace) -> io::Result<PathBuf> {
     let folder = tempfile::Builder::new().prefix("hlo-crash-").permissions(fs::Permissions::from_mode(0o700)).tempdir()?.keep();
     let command = env::args_os().map(|word| format!("'{}'", word.to_string_lossy().replace('\'', r"'\''"))).join(" ");
-    let trace = std::backtrace::Backtrace::force_capture();
     fs::write(folder.join("report.txt"), format!("{fault}\nversion {}\n{command}\n\n{trace}", super::version()))?;
     match ORIGIN.get() {
         Some(Origin::File(path)) if path.is_file() => drop(fs::copy(path, folder.join("input"))?),

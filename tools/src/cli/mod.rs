@@ -80,7 +80,7 @@ fn launch(tool: fn() -> Result<(), Failure>) -> ExitCode {
 fn parse_arguments<T: clap::Parser>() -> Result<T, Failure> {
     let completions = clap::Arg::new("completions").long("completions").value_name("SHELL").help(COMPLETIONS_HELP);
     let completions = completions.value_parser(clap::value_parser!(Shell)).exclusive(true).help_heading(None);
-    let command = T::command().version(version()).arg(completions);
+    let command = T::command().version(version()).arg(completions.clone());
     let is_flag = |name: &str| {
         let is_named = |flag: &clap::Arg| flag.get_long().into_iter().chain(flag.get_all_aliases().into_iter().flatten()).any(|it| it == name);
         ["help", "version"].contains(&name) || command.get_arguments().any(is_named)
@@ -89,10 +89,13 @@ fn parse_arguments<T: clap::Parser>() -> Result<T, Failure> {
         Some(name) if is_flag(name) => format!("-{}", word.display()).into(),
         _ => word,
     };
-    let matches = command.clone().get_matches_from(std::env::args_os().map(respell));
-    if let Some(&shell) = matches.get_one("completions") {
+    let words: Vec<_> = std::env::args_os().map(respell).collect();
+    // By itself, this flag needs none of those that are otherwise required.
+    let alone = clap::Command::new("").arg(completions).try_get_matches_from(&words);
+    if let Some(&shell) = alone.ok().as_ref().and_then(|matches| matches.get_one("completions")) {
         write_completions(shell, command)?;
         return Err(Failure::Status(0));
     }
+    let matches = command.get_matches_from(words);
     Ok(T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
 }

@@ -66,10 +66,8 @@ impl Input {
     }
 
     pub fn recognize(name: &str, bytes: Vec<u8>) -> Result<Self> {
-        if bytecode::has_corrupt_table(&bytes) {
-            return Err(
-                Error::invalid("the bytecode is corrupt: its table of attributes and types does not add up").at(name)
-            );
+        if let Some(part) = bytecode::corrupt_part(&bytes) {
+            return Err(Error::invalid(format!("the bytecode is corrupt: {part} does not add up")).at(name));
         }
         if vhlo::is_artifact(&bytes) {
             return Ok(Self::Artifact(Source::new(name, bytes)));

@@ -7,7 +7,7 @@ use memchr::{memchr, memchr_iter, memchr2, memmem};
 const PREAMBLE_BYTES: usize = 4096;
 
 /// MLIR's parser recurses on every bracket.
-const MOST_BRACKETS: usize = 5000;
+pub const MOST_BRACKETS: usize = 5000;
 
 /// Files that are often mistaken for a program, by their first bytes.
 const OTHER_FORMATS: [(&[u8], &str); 6] = [

@@ -250,10 +250,11 @@ impl<'c> Builder<'c> {
     }
 
     pub fn store_words(&self, words: Value<'c>, values: &[Value<'c>]) {
-        values
-            .iter()
-            .enumerate()
-            .for_each(|(at, &value)| self.store(self.advance_by(words, Ty::I64, at as i64), value));
+        // LLVM's scheduler compares each store of a block with every other, unless they cannot be reordered.
+        let order: &[_] = if values.len() > 64 { &[("volatile_", Attr::unit(self.context()))] } else { &[] };
+        for (at, &value) in values.iter().enumerate() {
+            self.rewriter.op("llvm.store", &[value, self.advance_by(words, Ty::I64, at as i64)], &[], order);
+        }
     }
 
     /// Room for this many words on the stack.

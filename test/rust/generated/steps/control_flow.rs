@@ -2,13 +2,14 @@ use std::cell::RefCell;
 
 use hlo::ElementType;
 use hlo::ir::attributes::ComparisonDirection;
-use hlo::ir::{Result, Value};
+use hlo::ir::{Attr, Result, Value};
+use hlo_bridge::InsertionPoint;
 
 use super::Step;
 use crate::generated::chance::Data;
 use crate::generated::generator::{Generator, Known};
 
-pub const STEPS: &[Step] = &[looping, looping, looping, branch, branch, tuple];
+pub const STEPS: &[Step] = &[looping, looping, looping, branch, branch, tuple, call];
 
 /// The body of a region: a few steps, then values like `model`, which may be old, new, updated or the same.
 fn region<'c>(g: &mut Generator<'c>, model: &[Known<'c>], state: &[Value<'c>]) -> Result<Vec<Value<'c>>> {
@@ -25,7 +26,7 @@ fn region<'c>(g: &mut Generator<'c>, model: &[Known<'c>], state: &[Value<'c>]) -
             };
             if next.rank() > 0 && g.one_in(3) {
                 next = super::indexing::updated(g, next)?;
-            } else if g.one_in(2) {
+            } else if g.one_in(2) && !(g.portable && like.element().is_bool()) {
                 let other = g.shaped(like.shape(), like.element())?;
                 next = Known::any(g.b.add(next.value, other.value)?);
             }
@@ -80,6 +81,21 @@ fn branch(g: &mut Generator<'_>) -> Result<()> {
     let body = || region(&mut shared.borrow_mut(), &model, &[]);
     let results = if count == 0 { b.if_(choice, |_| body(), |_| body()) } else { b.case(choice, count, |_, _| body()) };
     keep_some(shared.into_inner(), &results?)
+}
+
+fn call(g: &mut Generator<'_>) -> Result<()> {
+    let x = g.pick_as(0, |element| !element.is_complex())?;
+    let (y, ty, name) = (g.shaped(x.shape(), x.element())?, x.value.ty(), format!("f{}", g.below(i64::MAX)));
+    let (b, symbol) = (g.b.clone(), Attr::symbol(g.b.context(), &name));
+    let callee = b.at(InsertionPoint::start(g.module), || {
+        b.function(&name, &[ty, ty], |b, v| Ok(vec![b.maximum(v[0], v[1])?, v[0]]))
+    })?;
+    b.set_attr(callee, "sym_visibility", Attr::string(b.context(), "private"));
+    let results = match g.one_in(2) {
+        true => b.composite(&[x.value, y.value], "generated.op", &name, &[ty, ty])?,
+        false => b.op("func.call", &[x.value, y.value], &[ty, ty], &[("callee", symbol)]).results().collect(),
+    };
+    keep_some(g, &results)
 }
 
 fn tuple(g: &mut Generator<'_>) -> Result<()> {

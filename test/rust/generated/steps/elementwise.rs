@@ -48,6 +48,8 @@ fn binary(g: &mut Generator<'_>) -> Result<()> {
             Add, Add, Subtract, Multiply, Multiply, Divide, Remainder, Maximum, Minimum, Complex, ChloBroadcastMultiply,
             ChloBroadcastMaximum,
         ],
+        // To XLA, the sum of two trues can be 2.
+        ElementType::Bool if g.portable => &[And, Or, Xor, Maximum, Minimum],
         _ => &[
             Add, Add, Subtract, Multiply, Divide, Remainder, Maximum, Minimum, And, Or, Xor, ShiftLeft,
             ShiftRightArithmetic, ShiftRightLogical, Power, ChloMulhi, ChloBroadcastSubtract,
@@ -68,7 +70,7 @@ fn binary(g: &mut Generator<'_>) -> Result<()> {
 
 /// A comparison of `x` with something.
 pub fn predicate<'c>(g: &mut Generator<'c>, x: Known<'c>) -> Result<(Value<'c>, Known<'c>)> {
-    let y = g.shaped(x.shape(), x.element())?;
+    let y = if g.one_in(8) { x } else { g.shaped(x.shape(), x.element())? };
     let direction = g.among(&DIRECTIONS[..if x.element().is_complex() { 2 } else { 6 }]);
     if x.element().is_float() && g.one_in(4) {
         let (x, y) = (g.settled(x)?, g.settled(y)?);

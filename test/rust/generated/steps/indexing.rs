@@ -125,13 +125,13 @@ fn scatter(g: &mut Generator<'_>) -> Result<()> {
     let updates = g.shaped(&shape, x.element())?;
     let reducer = Reducer::choose(g, x.element(), updates.count() + 1);
     let (x, updates, replaces) = (reducer.admit(g, x)?, reducer.admit(g, updates)?, g.one_in(4) && !g.portable);
-    let count = g.among(&[1, 1, 1, 2]);
+    // XLA updates both in one buffer if a tensor is given twice.
+    let count = if g.portable { 1 } else { g.among(&[1, 1, 1, 2]) };
     let results = g.b.scatter(&vec![x.value; count], indices, &vec![updates.value; count], &numbers, |b, v| {
         let first = if replaces { v[count] } else { reducer.apply(b, v[0], v[count])? };
         Ok([first, v[v.len() - 1]][..count].into())
     })?;
-    let used = if g.portable { 1 } else { count };
-    results[..used].iter().try_for_each(|&value| g.keep(Known::any(value)))
+    results.into_iter().try_for_each(|value| g.keep(Known::any(value)))
 }
 
 fn index_select(g: &mut Generator<'_>) -> Result<()> {

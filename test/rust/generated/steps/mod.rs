@@ -4,6 +4,7 @@ mod contraction;
 mod control_flow;
 mod elementwise;
 mod indexing;
+mod large;
 mod linear_algebra;
 mod patterns;
 mod reduction;
@@ -24,7 +25,7 @@ const FAMILIES: [(&[Step], usize); 9] = [
     (indexing::STEPS, 3),
     (reduction::STEPS, 4),
     (contraction::STEPS, 2),
-    (patterns::STEPS, 3),
+    (patterns::STEPS, 6),
     (linear_algebra::STEPS, 1),
     (special::STEPS, 1),
     (control_flow::STEPS, 2),
@@ -35,6 +36,9 @@ impl Generator<'_> {
     pub fn steps(&mut self, count: i64) -> Result<()> {
         let allowed = &FAMILIES[..FAMILIES.len() - usize::from(self.depth >= 2)];
         let families: Vec<_> = allowed.iter().flat_map(|&(steps, weight)| vec![steps; weight]).collect();
+        if self.depth == 0 && self.one_in(50) {
+            self.among(large::STEPS)(self)?;
+        }
         let mut family = self.among(&families);
         let mut step = self.among(family);
         for _ in 0..count {

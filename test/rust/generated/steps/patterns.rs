@@ -1,8 +1,8 @@
 //! What rules and fast paths look for, and chance alone would seldom make. Many are near misses.
 
 use hlo::ElementType::{self, *};
-use hlo::ir::attributes::{GatherDimensionNumbers, ScatterDimensionNumbers};
-use hlo::ir::{Attr, Result};
+use hlo::ir::attributes::{DotDimensionNumbers, GatherDimensionNumbers, ScatterDimensionNumbers};
+use hlo::ir::{Attr, Flavor, Kind, Result};
 
 use super::elementwise::DIRECTIONS;
 use super::{Step, others, with};
@@ -10,7 +10,7 @@ use crate::generated::chance::Data;
 use crate::generated::generator::{Generator, Known};
 
 pub const STEPS: &[Step] =
-    &[algebra, algebra, algebra, constants, parts, booleans, rejoin, one_slice, overwrite, outer_reducer, cut_of];
+    &[algebra, algebra, algebra, constants, parts, booleans, rejoin, one_slice, overwrite, outer_reducer, cut_of, cut_of, repeated, repeated, moved_dot, rare];
 
 fn algebra(g: &mut Generator<'_>) -> Result<()> {
     let x = g.pick_as(0, |element| !element.is_bool())?;
@@ -36,12 +36,14 @@ fn constants(g: &mut Generator<'_>) -> Result<()> {
     }
     let [first, second] = [(); 2].map(|()| g.among(&[-1.0, 0.0, 1.0, 2.0, 3.0, 4.0, 0.25, 7.0, 128.0]));
     let (first, second) = (g.splat(x.shape(), x.element(), first)?.value, g.splat(x.shape(), x.element(), second)?.value);
-    let (choice, b) = (g.below(6), &g.b);
+    let (choice, b) = (g.below(8), &g.b);
     let value = match choice {
         0 => b.add(b.add(x.value, first)?, second)?,
         1 => b.multiply(second, b.multiply(x.value, first)?)?,
         2 => b.divide(x.value, first)?,
         3 => b.remainder(x.value, first)?,
+        5 if x.element().is_integer() => b.xor(x.value, b.splat(first.ty(), -1.0)?)?,
+        6 => b.remainder(x.value, b.splat(first.ty(), 1.0)?)?,
         4 => b.maximum(b.minimum(x.value, first)?, second)?,
         _ => b.add(x.value, b.chlo_constant_like(x.value, one(g, x.element()))?)?,
     };
@@ -69,6 +71,67 @@ fn booleans(g: &mut Generator<'_>) -> Result<()> {
     g.keep(Known::any(value))
 }
 
+/// Two ops in a row that may be one, or none.
+fn repeated(g: &mut Generator<'_>) -> Result<()> {
+    let mut x = g.pick_as(0, |element| element.is_integer() || element.is_float())?;
+    for _ in 0..2 {
+        let is_signed = !x.element().is_unsigned();
+        let kind = match g.below(3) {
+            0 if x.is_inexact() => g.among(&[Kind::Floor, Kind::Ceil, Kind::RoundNearestAfz, Kind::RoundNearestEven]),
+            1 if is_signed => g.among(&[Kind::Abs, Kind::Negate]),
+            _ => {
+                // The same width with the other sign, or the next wider one.
+                let (bits, signed) = (x.element().bits() << g.below(2), g.one_in(2));
+                let element = ElementType::integer(bits, signed).filter(|_| x.element().is_integer());
+                let element = element.unwrap_or_else(|| g.element(|element| !element.is_complex() && !element.is_bool()));
+                x = g.converted(x, element)?;
+                continue;
+            }
+        };
+        x = x.like(g.b.start(kind).operands(&[x.value]).build()?.result(0));
+    }
+    g.keep(x)
+}
+
+fn moved_dot(g: &mut Generator<'_>) -> Result<()> {
+    let (element, shape) = (g.among(&[F32, I32]), [(); 3].map(|()| g.size(5)));
+    let mut operand = || {
+        let (order, x) = (g.permutation(3), g.shaped_tamed(&shape, element)?);
+        let place = |axis| order.iter().position(|&from| from == axis).unwrap() as i64;
+        Ok((g.b.transpose(x.value, &order)?, place(0), place(1)))
+    };
+    let ((x, x_batch, x_sum), (y, y_batch, y_sum)) = (operand()?, operand()?);
+    let batched = g.below(2) as usize;
+    let numbers = DotDimensionNumbers {
+        lhs_batching_dimensions: vec![x_batch; batched],
+        rhs_batching_dimensions: vec![y_batch; batched],
+        lhs_contracting_dimensions: vec![x_sum],
+        rhs_contracting_dimensions: vec![y_sum],
+    };
+    g.keep(Known::any(g.b.dot_general(x, y, &numbers)?))
+}
+
+/// Ops that exporters seldom write.
+fn rare(g: &mut Generator<'_>) -> Result<()> {
+    let x = g.pick_tamed(1, |element| matches!(element, F32 | I32))?;
+    let (choice, b, ty) = (if g.portable { 0 } else { g.below(6) }, &g.b, x.value.ty());
+    let value = match choice {
+        0 => b.while_(&[x.value], |b, _| Ok(vec![b.splat(g.ty(&[], Bool), 0.0)?]), |b, v| Ok(vec![b.negate(v[0])?]))?[0],
+        1 => b.copy(x.value)?,
+        2 => b.add_dependency(x.value, b.with_flavor(Flavor::Mhlo).after_all(&[b.with_flavor(Flavor::Mhlo).create_token()?])?)?,
+        3 => {
+            let letters = &"abcde"[..x.rank()];
+            b.unary_einsum(x.value, &format!("{letters}->{}", &letters[1..]), ty.with_shape(&x.shape()[1..]))?
+        }
+        4 => b.bitcast(x.value, ty)?,
+        _ => {
+            let sizes = b.integers(x.shape())?;
+            b.dynamic_broadcast_in_dim(b.dynamic_reshape(x.value, sizes, ty)?, sizes, &others(x.rank(), &[]), ty)?
+        }
+    };
+    g.keep(Known::any(value))
+}
+
 /// Slices of one tensor, side by side again.
 fn rejoin(g: &mut Generator<'_>) -> Result<()> {
     let x = g.pick(1)?;
@@ -89,12 +152,15 @@ fn rejoin(g: &mut Generator<'_>) -> Result<()> {
     g.keep(x.like(g.b.concatenate(&pieces, axis as i64)?))
 }
 
-/// A slice of a concatenation, a pad or a broadcast.
+/// A slice of a concatenation, a pad, a broadcast or a slice.
 fn cut_of(g: &mut Generator<'_>) -> Result<()> {
     let x = g.pick(1)?;
     let (axis, y, filler) = (g.axis(x), g.shaped(x.shape(), x.element())?, g.shaped(&[], x.element())?);
     let edge = with(&vec![0; x.rank()], axis, 3);
-    let whole = Known::any(match g.below(3) {
+    let (zeros, ones) = (vec![0; x.rank()], vec![1; x.rank()]);
+    let whole = Known::any(match g.below(5) {
+        3 => g.b.slice(x.value, &zeros, x.shape(), &with(&ones, axis, 2))?,
+        4 => g.b.concatenate(&[g.b.concatenate(&[y.value, x.value], axis as i64)?, y.value], axis as i64)?,
         0 => g.b.concatenate(&[x.value, y.value, x.value], axis as i64)?,
         1 => g.b.pad(x.value, filler.value, &edge, &edge, &vec![0; x.rank()])?,
         _ => g.b.broadcast_in_dim(filler.value, &[], x.value.ty())?,

@@ -10,7 +10,7 @@ use crate::generated::compare::Tolerance;
 use crate::generated::generator::{Generator, Known, TAME, exact_range};
 
 pub const STEPS: &[Step] =
-    &[reduce, reduce, reduce, normalize, arg_extreme, window, window, prefix, pool_gradient, sort, sort, top_k, batch_norm];
+    &[reduce, reduce, reduce, normalize, arg_extreme, window, window, prefix, pool_gradient, sort, sort, sort_by_rule, scan, top_k, batch_norm];
 
 fn is_real(element: ElementType) -> bool {
     !element.is_complex() && exact_range(element) > 0.0
@@ -98,7 +98,7 @@ fn side_by_side<'c>(
 type Body<'a, 'c> = &'a dyn Fn(&Builder<'c>, &[Value<'c>]) -> Result<Vec<Value<'c>>>;
 
 /// A reduction of `x`, and the axes that it keeps.
-fn reduced<'c>(g: &mut Generator<'c>, x: Known<'c>) -> Result<(Known<'c>, Vec<i64>)> {
+pub fn reduced<'c>(g: &mut Generator<'c>, x: Known<'c>) -> Result<(Known<'c>, Vec<i64>)> {
     let mut gone = g.permutation(x.rank());
     gone.truncate(g.among(&[0, 1, 1, 1, 1, 1, 2, 2, 5]));
     let count = super::sizes_at(x.shape(), &gone).iter().product();
@@ -125,6 +125,10 @@ fn normalize(g: &mut Generator<'_>) -> Result<()> {
 
 fn arg_extreme(g: &mut Generator<'_>) -> Result<()> {
     let x = g.pick_as(1, is_real)?;
+    arg_extreme_of(g, x)
+}
+
+pub fn arg_extreme_of<'c>(g: &mut Generator<'c>, x: Known<'c>) -> Result<()> {
     let (axis, better) = (g.axis(x) as i64, g.among(&[Gt, Lt]));
     let start = Reducer(if better == Gt { Kind::Maximum } else { Kind::Minimum }).initial(g, x.element())?;
     // Among several NaNs, this comparator keeps whichever it meets first.
@@ -247,6 +251,30 @@ fn sort(g: &mut Generator<'_>) -> Result<()> {
         let value = g.among(&sorted);
         g.keep(Known::any(value))
     })
+}
+
+/// A comparator in which no key can be recognised.
+fn sort_by_rule(g: &mut Generator<'_>) -> Result<()> {
+    let payload = g.pick(1)?;
+    let (keys, axis) = (g.fresh(payload.shape(), ElementType::I32, Data::Whole(-9, 9))?, g.axis(payload) as i64);
+    let options = SortOptions { dimension: Some(axis), is_stable: Some(true), ..Default::default() };
+    let sorted = g.b.sort_with(
+        &[keys.value, payload.value],
+        |b, v| Ok(vec![b.compare(b.subtract(v[0], v[1])?, b.zeros_like(v[0])?, Lt)?]),
+        options,
+    )?;
+    g.keep(payload.like(sorted[1]))
+}
+
+fn scan(g: &mut Generator<'_>) -> Result<()> {
+    let x = g.pick_as(1, is_real)?;
+    if g.portable || x.count() > 2000 {
+        return Ok(());
+    }
+    let axis = g.axis(x) as i64;
+    let start = g.shaped(&super::sizes_at(x.shape(), &others(x.rank(), &[axis])), x.element())?;
+    let results = g.b.chlo_scan(&[x.value], &[start.value], axis, |b, v| Ok(vec![v[1], b.add(v[0], v[1])?]))?;
+    results.into_iter().try_for_each(|value| g.keep(Known::any(value)))
 }
 
 fn top_k(g: &mut Generator<'_>) -> Result<()> {

@@ -1,14 +1,14 @@
 //! Random bits, quantized types, and collectives within one process.
 
 use hlo::ElementType::{self, *};
-use hlo::ir::attributes::{ReplicaGroups, RngAlgorithm};
+use hlo::ir::attributes::{ReplicaGroups, RngAlgorithm, RngDistribution};
 use hlo::ir::{Kind, Result, Type};
 
 use super::Step;
 use crate::generated::chance::Data;
 use crate::generated::generator::{Generator, Known};
 
-pub const STEPS: &[Step] = &[random_bits, quantized, quantized, collective];
+pub const STEPS: &[Step] = &[random_bits, random_integers, quantized, quantized, collective];
 
 fn random_bits(g: &mut Generator<'_>) -> Result<()> {
     let (algorithm, words) = g.among(&[(RngAlgorithm::ThreeFry, 2), (RngAlgorithm::Philox, 2), (RngAlgorithm::Philox, 3)]);
@@ -16,6 +16,15 @@ fn random_bits(g: &mut Generator<'_>) -> Result<()> {
     let (shape, element) = (g.new_shape(rank), g.among(&[U8, U16, U32, U32, U64]));
     let results = g.b.rng_bit_generator(state, algorithm, &[state.ty(), g.ty(&shape, element)])?;
     results.into_iter().try_for_each(|value| g.keep(Known::any(value)))
+}
+
+fn random_integers(g: &mut Generator<'_>) -> Result<()> {
+    let (rank, element) = (g.below(3) as usize, g.among(&[I32, I64, U8]));
+    let (shape, low, high) = (g.new_shape(rank), g.splat(&[], element, 2.0)?, g.splat(&[], element, 99.0)?);
+    if g.portable {
+        return Ok(());
+    }
+    g.keep(Known::any(g.b.rng(low.value, high.value, g.b.integers(&shape)?, RngDistribution::Uniform)?))
 }
 
 fn quantized(g: &mut Generator<'_>) -> Result<()> {

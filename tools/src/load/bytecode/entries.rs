@@ -1,0 +1,147 @@
+//! The attributes and types of MLIR's own dialects: their lists must fit, their data must have the size of its type,
+//! and none may contain itself.
+
+use super::Cursor;
+use crate::load::text::{MOST_BRACKETS, check_depth};
+
+// The fields of each code, as far as they matter: `a` an attribute, `t` a type, `n` a number, `s` a shape, `b` a blob.
+// A capital is a list of those, and `P` a list of pairs of attributes.
+const ATTRIBUTES: [&str; 23] = [
+    "A", "P", "", "nt", "a", "aA", "t", "", "t", "t", "aa", "a", "A", "Aa", "aa", "", "t", "tnb", "tb", "tn", "taa", "a",
+    "aN",
+];
+const TYPES: [&str; 21] =
+    ["n", "", "TT", "", "", "", "", "", "", "t", "sta", "asta", "", "st", "ast", "T", "t", "at", "t", "st", "bst"];
+const QUANTIZED_TYPES: [&str; 7] = ["", "nt", "ntt", "t", "ntt", "nttnnnNN", "nttnnNNaa"];
+
+const INTEGER: usize = 8;
+const ARRAY: usize = 17;
+const DENSE: usize = 18;
+const DENSE_STRINGS: usize = 19;
+const SPARSE: usize = 20;
+
+const INTEGER_TYPE: usize = 0;
+const COMPLEX_TYPE: usize = 9;
+const WIDEST_INTEGER: usize = (1 << 24) - 1;
+/// `?` in the zigzag form of signed numbers, in which every other negative size is odd too.
+const DYNAMIC: usize = usize::MAX;
+
+struct Entry<'a> {
+    /// Nothing unless it belongs to the builtin dialect and is not stored as text.
+    code: Option<usize>,
+    is_text: bool,
+    /// Positions in the list of all attributes and then all types.
+    parts: Vec<usize>,
+    /// Its last field of each kind.
+    ty: usize,
+    number: usize,
+    blob: usize,
+    /// The number of elements in a static shape.
+    count: Option<usize>,
+    rest: Cursor<'a>,
+}
+
+/// The table has the numbers of attributes and of types, then for each the runs of entries of one dialect.
+pub fn check(mut table: Cursor<'_>, mut data: Cursor<'_>, dialects: &[&[u8]]) -> Option<()> {
+    let (attributes, types, mut entries) = (table.count()?, table.count()?, vec![]);
+    for (is_type, mut left) in [(false, attributes), (true, types)] {
+        while left > 0 {
+            let (dialect, count) = (*dialects.get(table.number()?)?, table.number()?);
+            left = left.checked_sub(count)?;
+            for _ in 0..count {
+                let (size, is_encoded) = table.flagged()?;
+                entries.push(Entry::read(data.take(size)?, is_encoded.then_some(dialect), is_type, attributes)?);
+            }
+        }
+    }
+    has_no_cycle(&entries)?;
+    let is_integer_sound = |entry: &Entry| entry.number >> 2 <= WIDEST_INTEGER && entry.number & 3 != 3;
+    entries[attributes..].iter().all(|entry| entry.code != Some(INTEGER_TYPE) || is_integer_sound(entry)).then_some(())?;
+    entries[..attributes].iter().try_for_each(|entry| entry.check_data(&entries))
+}
+
+impl<'a> Entry<'a> {
+    fn read(mut rest: Cursor<'a>, dialect: Option<&[u8]>, is_type: bool, first_type: usize) -> Option<Self> {
+        let layouts: &[&str] = match (dialect, is_type) {
+            (None, _) => check_depth(rest.rest).ok().map(|()| &[])?,
+            (Some(b"builtin"), false) => &ATTRIBUTES,
+            (Some(b"builtin"), true) => &TYPES,
+            (Some(b"quant"), true) => &QUANTIZED_TYPES,
+            _ => &[],
+        };
+        let code = if layouts.is_empty() { None } else { Some(rest.number()?) };
+        let (mut parts, mut ty, mut number, mut blob, mut count) = (vec![], 0, 0, 0, None);
+        for field in code.and_then(|code| layouts.get(code)).into_iter().flat_map(|fields| fields.chars()) {
+            match field {
+                'a' => parts.push(rest.number()?),
+                't' => {
+                    ty = rest.number()?.checked_add(first_type)?;
+                    parts.push(ty);
+                }
+                'n' => number = rest.number()?,
+                'b' => blob = rest.count().and_then(|length| rest.take(length))?.rest.len(),
+                's' => {
+                    let sizes = rest.list()?;
+                    sizes.iter().all(|&size| size == DYNAMIC || size % 2 == 0).then_some(())?;
+                    let times = |count: usize, &size| count.checked_mul(size / 2).filter(|_| size != DYNAMIC);
+                    count = sizes.iter().try_fold(1, times);
+                }
+                'A' => parts.extend(rest.list()?),
+                'T' => parts.extend(rest.list()?.into_iter().map(|ty| ty.saturating_add(first_type))),
+                'P' => parts.extend((0..2 * rest.count()?).map(|_| rest.number()).collect::<Option<Vec<_>>>()?),
+                _ => drop(rest.list()?),
+            }
+        }
+        let code = code.filter(|_| dialect == Some(b"builtin"));
+        Some(Self { code, is_text: dialect.is_none(), parts, ty, number, blob, count, rest })
+    }
+
+    /// The bits in which an element of this type is stored, unless the type is no number.
+    fn bits(&self, all: &[Self]) -> Option<usize> {
+        Some(match self.code {
+            Some(INTEGER_TYPE) if self.number >> 2 == 1 => 1,
+            Some(INTEGER_TYPE) => (self.number >> 2).next_multiple_of(8),
+            Some(COMPLEX_TYPE) => 2 * all[self.ty].bits(all)?.max(8),
+            Some(code @ (1 | 3..=8)) => [0, 64, 0, 16, 16, 32, 64, 80, 128][code],
+            _ if self.is_text && self.rest.rest.starts_with(b"tf32") => 24,
+            _ if self.is_text && self.rest.rest.starts_with(b"f") => 8,
+            _ => return None,
+        })
+    }
+
+    fn check_data(&self, all: &[Self]) -> Option<()> {
+        let fits = match self.code {
+            Some(INTEGER) if all[self.ty].bits(all).is_some_and(|bits| bits > 64) => { self.rest }.count().is_some(),
+            Some(ARRAY) => self.number.checked_mul(all[self.ty].bits(all)?.div_ceil(8)) == Some(self.blob),
+            Some(DENSE) => {
+                let (count, bits) = (all[self.ty].count?, all[all[self.ty].ty].bits(all)?);
+                let whole = count.checked_mul(bits).map(|bits| bits.div_ceil(8));
+                whole == Some(self.blob) || self.blob == bits.div_ceil(8) || bits == 1 && self.blob == count
+            }
+            Some(DENSE_STRINGS) => self.number != 0 || all[self.ty].count? <= self.rest.rest.len(),
+            Some(SPARSE) => all[self.ty].count.is_some(),
+            _ => true,
+        };
+        fits.then_some(())
+    }
+}
+
+/// Also fails if entries nest more deeply than text may, or refer to one that does not exist.
+fn has_no_cycle(entries: &[Entry<'_>]) -> Option<()> {
+    let mut heights = vec![0; entries.len()];
+    for root in 0..entries.len() {
+        let mut path = vec![(root, 0)];
+        while let Some(&(at, next)) = path.last() {
+            let (parts, last) = (&entries[at].parts, path.len() - 1);
+            if let Some(&part) = parts.get(next) {
+                path[last].1 += 1;
+                path.extend((*heights.get(part)? == 0).then_some((part, 0)));
+            } else {
+                heights[at] = 1 + parts.iter().map(|&part| heights[part]).max().unwrap_or(0);
+                path.pop();
+            }
+            (path.len().max(heights[at]) <= MOST_BRACKETS).then_some(())?;
+        }
+    }
+    Some(())
+}
