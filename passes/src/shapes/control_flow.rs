@@ -91,6 +91,16 @@ impl<'c> Refiner<'c> {
         refined.and_then(agree).and_then(|()| infer(op).map(drop)).map_err(|error| self.report(op, error))
     }
 
+    /// The body of a scan takes a slice of each input, and then the carries.
+    pub fn scan_arguments(&mut self, op: Op<'c>, inputs: usize, dimension: i64) -> Result<(), Reported> {
+        let argument = |(at, ty): (usize, Type<'c>)| match ty.shape().filter(|_| at < inputs) {
+            Some(shape) => ty.with_shape(&super::calls::without(shape, &[dimension as usize])),
+            None => ty,
+        };
+        let types: Vec<_> = op.operand_types().into_iter().enumerate().map(argument).collect();
+        self.refine_all(op.region(0).block().arguments(), &types).map_err(|error| self.report(op, error))
+    }
+
     /// An op whose one region takes its operands and returns its results.
     pub fn inline_region(&mut self, op: Op<'c>) -> Result<(), Reported> {
         let block = op.region(0).block();

@@ -69,6 +69,8 @@ impl<'c> Refiner<'c> {
             Some(View::Fusion(_) | View::SdyNamedComputation(_)) if has_plain_regions(op) => {
                 return self.inline_region(op);
             }
+            Some(View::Scan(scan)) => self.scan_arguments(op, scan.inputs().len(), scan.dimension())?,
+            Some(View::ChloScan(scan)) => self.scan_arguments(op, scan.inputs().len(), scan.dimension())?,
             _ => {}
         }
         for block in op.regions().flat_map(|region| region.blocks()) {

@@ -22,8 +22,8 @@ pub fn loosen(context: &Context, program: &Program, chance: &mut Chance) -> Opti
     let function = module.op().children().last().unwrap();
     let (block, mut ops) = (function.region(0).block(), vec![]);
     module.op().children().for_each(|function| function.walk(&mut |op| ops.push(op)));
-    // The size of a generator's state selects its algorithm, and that of its output is given by nothing but the type.
-    if ops.iter().any(|&op| Kind::of(op) == Some(Kind::RngBitGenerator)) {
+    // Nothing but their result types gives these ops their sizes.
+    if ops.iter().any(|&op| matches!(Kind::of(op), Some(Kind::RngBitGenerator | Kind::Bitcast))) {
         return None;
     }
 

@@ -78,7 +78,8 @@ fn save_reproducer(fault: &str, trace: Backtrace) -> io::Result<PathBuf> {
     let command = env::args_os().map(|word| format!("'{}'", word.to_string_lossy().replace('\'', r"'\''"))).join(" ");
     fs::write(folder.join("report.txt"), format!("{fault}\nversion {}\n{command}\n\n{trace}", super::version()))?;
     match ORIGIN.get() {
-        Some(Origin::File(path)) if path.is_file() => drop(fs::copy(path, folder.join("input"))?),
+        // `fs::copy` has a buffer on the stack, which is too much for a signal handler.
+        Some(Origin::File(path)) if path.is_file() => fs::write(folder.join("input"), fs::read(path)?)?,
         Some(Origin::Piped(bytes)) => fs::write(folder.join("input"), bytes)?,
         _ => {}
     }
