@@ -9,6 +9,9 @@ use crate::definition::{Arity, AttrDefinition, Classes, Definition, Extent, Grou
 use crate::flavor::identify;
 use crate::{Error, Flavor, Result, Traits, ensure, types, verify};
 
+/// Many checks and rules take time that is quadratic in the rank.
+const MAX_RANK: usize = 256;
+
 /// Checks every constraint of an op but those on symbols.
 pub(crate) fn check(op: Op<'_>) -> Result<()> {
     let (flavor, definition) = check_inputs(op)?;
@@ -107,6 +110,7 @@ fn check_type(group: &Group, ty: Type<'_>, flavor: Flavor, role: &str, at: usize
         let is_free = group.extent == Extent::Any || (flavor == Flavor::Mhlo && role == "operand");
         return if !ty.is_tensor() || (may_be_unranked && is_free) { Ok(()) } else { broken("have a rank".into()) };
     };
+    ensure!(shape.len() <= MAX_RANK, "rank", "{role} {at} has rank {}, but the limit is {MAX_RANK}", shape.len());
     if let Some(rank) = group.rank.filter(|&rank| rank != shape.len()) {
         return broken(format!("have rank {rank}"));
     }

@@ -7,7 +7,7 @@ use hlo_dialect::{Kind, Traits, View};
 use hlo_runtime::Tensor;
 
 use crate::constant::{element_type, splat_value, tensor_type, to_attr, to_tensor};
-use crate::evaluate::constant_op;
+use crate::evaluate::{constant_op, on_elements};
 
 /// The passes of this module.
 pub static PASSES: &[Pass] = &[Pass {
@@ -102,7 +102,19 @@ pub fn fold<'c>(op: Op<'c>, constants: &[Option<Attr<'c>>]) -> Option<Vec<Folded
     if constants.contains(&None) && Kind::of(op) != Some(Kind::GetDimensionSize) {
         return None;
     }
-    Some(evaluate(op, constants, Budget::at(op))?.into_iter().map(Folded::Constant).collect())
+    let budget = Budget::at(op);
+    if let Some(splat) = elementwise_splat(op, constants).filter(|_| budget.floats) {
+        return Some(vec![Folded::Constant(splat)]);
+    }
+    Some(evaluate(op, constants, budget)?.into_iter().map(Folded::Constant).collect())
+}
+
+/// The result of an elementwise op on splats, which is what most folds are.
+fn elementwise_splat<'c>(op: Op<'c>, constants: &[Option<Attr<'c>>]) -> Option<Attr<'c>> {
+    let ty = Kind::of(op)?.has(Traits::ELEMENTWISE).then(|| op.result(0).ty())?;
+    let are_splats = constants.iter().all(|constant| constant.is_some_and(Attr::is_splat));
+    (are_splats && element_count(ty)? > 0).then_some(())?;
+    Attr::dense(ty, &on_elements(op, constants.iter().flatten().filter_map(|splat| splat.raw_bytes()))?)
 }
 
 /// The results of `op` as attributes, given those of its operands that are constants. Nothing if the op is not pure,

@@ -10,6 +10,7 @@ pub mod expand;
 pub mod fold;
 mod formula;
 pub mod fuse;
+mod limits;
 pub mod lower;
 pub mod shapes;
 

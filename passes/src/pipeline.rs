@@ -12,7 +12,7 @@ use itertools::Itertools;
 
 use crate::distribute::{Grid, distribute};
 use crate::fold::{self, Budget};
-use crate::{canonicalize, codegen, convert, lower, shapes};
+use crate::{canonicalize, codegen, convert, limits, lower, shapes};
 
 /// The whole pipeline as a pass.
 pub static PASSES: &[Pass] = &[Pass {
@@ -119,6 +119,7 @@ impl Pipeline {
     }
 
     fn lower(&self, module: Op<'_>, kernels: bool) -> Result<(), Reported> {
+        limits::check(module, entry(module, Some(&self.entry))?)?;
         self.stage(module, "simplified", || {
             if functions(module).nth(1).is_some() {
                 run_pipeline(module, "inline{default-pipeline=''}")?;

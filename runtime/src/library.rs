@@ -86,7 +86,12 @@ impl Library {
             let version = *program.cast::<usize>();
             ensure!(version == INTERFACE_VERSION, "the library has interface {version}, which needs a later hlo-run");
             let RawProgram { inputs, input_count, outputs, output_count, .. } = *program;
-            Ok(Self { inputs: ports(inputs, input_count)?, outputs: ports(outputs, output_count)?, program, _code: code })
+            Ok(Self {
+                inputs: ports(inputs, input_count)?,
+                outputs: ports(outputs, output_count)?,
+                program,
+                _code: code,
+            })
         }
     }
 
@@ -137,7 +142,11 @@ impl Library {
             if status != OUTPUT_TOO_SMALL || !std::mem::take(&mut is_first) {
                 // SAFETY: the message is a C string that lasts until this thread's next call.
                 let message = unsafe { CStr::from_ptr((self.program().error)()) }.to_string_lossy();
-                return Err(if status == CHECK_FAILED { Error::check_failed(message) } else { Error::invalid(message) });
+                return Err(if status == CHECK_FAILED {
+                    Error::check_failed(message)
+                } else {
+                    Error::invalid(message)
+                });
             }
         }
     }

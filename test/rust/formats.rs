@@ -129,3 +129,23 @@ fn a_truncated_tensor_file_is_an_error() -> Result<()> {
     }
     Ok(())
 }
+
+/// MLIR's reader would crash or hang on hundreds of these.
+#[test]
+fn no_changed_byte_of_bytecode_brings_a_reader_down() {
+    let artifact = include_bytes!("../hlo-translate/artifacts/Inputs/jaxlib-1.17.0.mlirbc");
+    let context = hlo::Context::new();
+    let plain = context.parse("artifact", artifact).unwrap().to_bytecode().unwrap();
+    let mut corrupt = 0;
+    for original in [&artifact[..], &plain] {
+        for (at, byte) in (0..original.len().min(1500)).flat_map(|at| [(at, 0x00), (at, 0x05), (at, 0x10)]) {
+            let mut changed = original.to_vec();
+            changed[at] = byte;
+            if let Err(error) = context.parse("changed", changed) {
+                assert_eq!(error.kind, hlo::ErrorKind::Invalid, "byte {at} as {byte}: {error}");
+                corrupt += usize::from(error.message.starts_with("the bytecode is corrupt"));
+            }
+        }
+    }
+    assert!(corrupt > 100, "only {corrupt} were refused as corrupt");
+}

@@ -8,7 +8,8 @@ pub fn capture<T>(context: Context<'_>, file: &str, work: impl FnOnce() -> Resul
     let locate = |Diagnostic { position, message }| {
         // MLIR's bytecode reader reports at line 0.
         let position = position.filter(|position| position.line > 0);
-        let mut error = Error::invalid(message).at(position.map_or_else(|| file.into(), |position| position.to_string()));
+        let mut error =
+            Error::invalid(message).at(position.map_or_else(|| file.into(), |position| position.to_string()));
         // That is how the bridge reports a panic that it caught.
         if error.message.contains("internal error: ") {
             error.kind = ErrorKind::Internal;

@@ -113,7 +113,8 @@ impl<'c> Module<'c> {
 
     fn entry(&self, name: Option<&str>) -> Result<(Op<'c>, Convention)> {
         let function = self.capture(|| pipeline::entry(self.root(), name))?;
-        let has_weights = !self.weights.is_empty() && self.capture(|| pipeline::entry(self.root(), None)) == Ok(function);
+        let has_weights =
+            !self.weights.is_empty() && self.capture(|| pipeline::entry(self.root(), None)) == Ok(function);
         let convention = Convention::of(function, &self.names, if has_weights { &self.weights } else { &[] });
         Ok((function, convention.map_err(|error| self.at(function, error))?))
     }

@@ -142,7 +142,9 @@ impl Convention {
     pub fn origins(&self) -> impl Iterator<Item = Origin<'_>> {
         let input = |port: usize| Origin::Input { port, bounds: self.bounds[port].as_deref() };
         let mut tensors = (0..self.signature.inputs.len()).map(input).chain(self.weights.iter().map(Origin::Weight));
-        self.token_inputs.iter().filter_map(move |&is_token| if is_token { Some(Origin::Token) } else { tensors.next() })
+        self.token_inputs
+            .iter()
+            .filter_map(move |&is_token| if is_token { Some(Origin::Token) } else { tensors.next() })
     }
 
     /// For each of an engine's results, its place among the outputs.

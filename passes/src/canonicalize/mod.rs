@@ -107,11 +107,11 @@ fn apply<'c>(op: Op<'c>, rewriter: &Rewriter<'c>, fast_math: bool) -> bool {
 
 fn apply_elementwise<'c>(view: View<'c>, site: &Site<'c>) -> bool {
     use {arithmetic::*, comparison::*, elementwise::*};
-    let binary = || match site.op.operands().any(splat::may_be_constant) {
-        true => {
-            first!(site.op, site, constant_to_right, neutral_operand, absorbing_operand, equal_operands, gather_constants)
-        }
-        false => first!(site.op, site, equal_operands),
+    let binary = || {
+        let (op, is_constant) = (site.op, |at| splat::may_be_constant(site.op.operand(at)));
+        is_constant(0) && first!(op, site, constant_to_right)
+            || is_constant(1) && first!(op, site, neutral_operand, absorbing_operand, gather_constants)
+            || first!(op, site, equal_operands)
     };
     match view {
         View::Add(op) => binary() || first!(op, site, add_negation, add_back),

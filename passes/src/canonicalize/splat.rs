@@ -20,25 +20,11 @@ pub struct Splat {
 }
 
 impl Splat {
-    pub fn of(mut value: Value<'_>) -> Option<Self> {
-        let whole = value;
-        for _ in 0..=MOVES {
-            let op = value.op()?;
-            match Kind::of(op) {
-                Some(Kind::Broadcast | Kind::BroadcastInDim | Kind::DynamicBroadcastInDim | Kind::Reshape) => {
-                    value = op.operand(0);
-                }
-                Some(Kind::Constant | Kind::ChloConstant) | None => {
-                    let ty = whole.ty().element();
-                    let constant = value.constant().filter(|constant| constant.is_splat() && !ty.is_quantized())?;
-                    let element = element_type(ty).filter(|element| !element.is_complex())?;
-                    let bits = constant.raw_bytes()?.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-                    return Some(Self { element, bits: bits & mask(element) });
-                }
-                Some(_) => return None,
-            }
-        }
-        None
+    pub fn of(value: Value<'_>) -> Option<Self> {
+        let (constant, ty) = (source(value)?.constant().filter(|constant| constant.is_splat())?, value.ty().element());
+        let element = element_type(ty).filter(|element| !element.is_complex() && !ty.is_quantized())?;
+        let bits = constant.raw_bytes()?.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        Some(Self { element, bits: bits & mask(element) })
     }
 
     /// The value of an integer or boolean.
@@ -101,9 +87,22 @@ impl Splat {
 
 /// Whether the value is a constant or may be a [`Splat`]. Most are neither, and this says so quickly.
 pub fn may_be_constant(value: Value<'_>) -> bool {
-    use Kind::*;
-    let is_source = |kind| matches!(kind, Constant | ChloConstant | Broadcast | BroadcastInDim | DynamicBroadcastInDim | Reshape);
-    value.op().is_some_and(|op| Kind::of(op).is_none_or(is_source))
+    source(value).is_some()
+}
+
+/// The value that this one repeats or reshapes, if that may be a constant.
+fn source(mut value: Value<'_>) -> Option<Value<'_>> {
+    for _ in 0..=MOVES {
+        let op = value.op()?;
+        match Kind::of(op) {
+            Some(Kind::Broadcast | Kind::BroadcastInDim | Kind::DynamicBroadcastInDim | Kind::Reshape) => {
+                value = op.operand(0);
+            }
+            Some(Kind::Constant | Kind::ChloConstant) | None => return Some(value),
+            Some(_) => return None,
+        }
+    }
+    None
 }
 
 fn mask(element: ElementType) -> u64 {

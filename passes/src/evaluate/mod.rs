@@ -27,15 +27,14 @@ mod window;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use hlo_bridge::Op;
+use hlo_bridge::{Op, Value};
 use hlo_runtime::{Error, ErrorKind, Host, NoHost, Result, Tensor, bail, ensure};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use self::plan::{Body, Declared, Planner, Step};
-use crate::constant::to_tensor;
-
-/// How deeply calls may nest. Each takes some of the thread's stack.
-const MAX_CALL_DEPTH: usize = 256;
+use crate::constant::{element_type, to_tensor};
+use crate::limits::MAX_CALL_DEPTH;
 
 /// The steps that an op costs before it touches an element.
 const STEPS_PER_OP: usize = 64;
@@ -65,6 +64,23 @@ pub(crate) fn constant_op(op: Op<'_>, operands: Vec<Tensor>, steps: u64) -> Resu
         }
     }
     Site { interpreter: &interpreter, step: &step, results: &step.results, frame: &mut frame }.evaluate(operands)
+}
+
+/// The stored result of an elementwise op on one stored element of each operand, if its types fill whole bytes and are
+/// not quantized. This is the common case of [`constant_op`], without its planning.
+pub(crate) fn on_elements<'a>(op: Op<'_>, stored: impl Iterator<Item = &'a [u8]>) -> Option<SmallVec<[u8; 16]>> {
+    let plain = |value: Value| {
+        let ty = value.ty().element();
+        element_type(ty).filter(|element| element.bits() >= 8 && !ty.is_quantized())
+    };
+    let (operand, result) = (plain(op.operands().next()?)?, plain(op.result(0))?);
+    let mut bits = [0; 3];
+    for (at, (bytes, value)) in stored.zip(op.operands()).enumerate() {
+        (value.ty().element() == op.operand(0).ty().element() && bytes.len() == operand.bytes()).then_some(())?;
+        *bits.get_mut(at)? = bytes.iter().rfold(0, |bits, &byte| bits << 8 | scalar::Bits::from(byte));
+    }
+    let result_bits = elementwise::kernel(op, operand, result)?(bits[0], bits[1], bits[2]);
+    Some(result_bits.to_le_bytes()[..result.bytes()].into())
 }
 
 fn located(error: Error, op: Op<'_>) -> Error {

@@ -85,7 +85,9 @@ fn columns<T: Element + Pod, M: Monoid<T>>(threads: &Threads, lanes: Lanes, reve
                     // SAFETY: these lanes belong to this task, and each step has elements of its own.
                     let part = |step| unsafe { to.part(at(step), width) };
                     let mut last = part(0);
-                    last.iter_mut().zip(&from[at(0)..]).for_each(|(first, &value)| *first = M::apply(M::IDENTITY, value));
+                    last.iter_mut()
+                        .zip(&from[at(0)..])
+                        .for_each(|(first, &value)| *first = M::apply(M::IDENTITY, value));
                     for step in 1..lanes.len {
                         let next = part(step);
                         for ((next, &last), &value) in next.iter_mut().zip(&*last).zip(&from[at(step)..][..width]) {

@@ -78,7 +78,9 @@ impl<'c> Symbol<'c> {
         let sizes = || self.list(&b, ty.shape().unwrap());
         let must = is_loose(result) || eager;
         Ok(Some(match view {
-            View::Constant(_) if is_loose(result) => b.dynamic_reshape(b.clone_op(op, &[], &[]).result(0), sizes()?, ty)?,
+            View::Constant(_) if is_loose(result) => {
+                b.dynamic_reshape(b.clone_op(op, &[], &[]).result(0), sizes()?, ty)?
+            }
             View::Reshape(op) if must => b.dynamic_reshape(op.operand(), sizes()?, ty)?,
             View::Iota(op) if must => b.dynamic_iota(sizes()?, op.iota_dimension(), ty)?,
             View::BroadcastInDim(op) if must => {

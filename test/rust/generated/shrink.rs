@@ -1,7 +1,7 @@
 //! Cuts a failing program down: to one result, and then to the ops that matter, with their operands as arguments.
 
-use hlo::ir::{Op, Value};
 use hlo::Context;
+use hlo::ir::{Op, Value};
 use hlo_bridge::{OwnedOp, PrintOptions, Rewriter};
 
 use super::compare::Tolerance;

@@ -98,7 +98,13 @@ fn refined(case: &Case<'_>) -> Results {
     let arguments = if types.is_empty() { "" } else { &arguments };
     let module = case.after(&format!("{arguments}stablehlo-refine-shapes,stablehlo-canonicalize-dynamism"))?;
     let results = case.evaluate(&module)?;
-    match module.signature(None)?.outputs.iter().zip(&results).find(|(spec, result)| spec.static_type().as_ref() != Some(result.ty())) {
+    match module
+        .signature(None)?
+        .outputs
+        .iter()
+        .zip(&results)
+        .find(|(spec, result)| spec.static_type().as_ref() != Some(result.ty()))
+    {
         Some((spec, result)) => Err(Error::invalid(format!("inferred {spec} for a {}", result.ty()))),
         None => Ok(results),
     }
@@ -126,6 +132,7 @@ pub fn check(context: &Context, program: &Program, seed: u64, only: Option<&str>
             compare(x, y, tolerance).map_err(|problem| format!("result {at} {problem}"))
         })
     };
-    let mut ways = WAYS.into_iter().skip(usize::from(text.is_none())).filter(|way| only.is_none_or(|only| only == way.0));
+    let mut ways =
+        WAYS.into_iter().skip(usize::from(text.is_none())).filter(|way| only.is_none_or(|only| only == way.0));
     ways.find_map(|(way, run)| Some(disagreement(way, agrees(run).err()?)))
 }

@@ -20,7 +20,10 @@ pub fn no_room(error: io::Error) -> Error {
 /// The archive of kernels that came with this tool.
 pub fn own_kernels() -> Option<PathBuf> {
     let tool = env::current_exe().ok()?;
-    [".", "../lib"].into_iter().filter_map(|folder| Some(tool.parent()?.join(folder).join(KERNELS))).find(|it| it.exists())
+    [".", "../lib"]
+        .into_iter()
+        .filter_map(|folder| Some(tool.parent()?.join(folder).join(KERNELS)))
+        .find(|it| it.exists())
 }
 
 /// A temporary folder, and the compiler that works in it.
@@ -50,7 +53,9 @@ impl Workshop {
 
     fn run(&self, program: &str, arguments: &[&OsStr]) -> Result<String> {
         let output = Command::new(program).args(arguments).current_dir(&self.folder).output().map_err(|error| {
-            Error::invalid(format!("cannot run `{program}`: {error}; install a C compiler for the target, or name one with --cc"))
+            Error::invalid(format!(
+                "cannot run `{program}`: {error}; install a C compiler for the target, or name one with --cc"
+            ))
         })?;
         let complaint = shorten(String::from_utf8_lossy(&output.stderr).trim(), 2000);
         ensure!(output.status.success(), "`{program}` failed:\n{complaint}");
@@ -70,7 +75,14 @@ impl Workshop {
     }
 
     /// The finished file, in which only `exports` are visible.
-    pub fn build(&self, source: &str, code: &[u8], exports: &[String], kernels: Option<&Path>, form: Form) -> Result<Vec<u8>> {
+    pub fn build(
+        &self,
+        source: &str,
+        code: &[u8],
+        exports: &[String],
+        kernels: Option<&Path>,
+        form: Form,
+    ) -> Result<Vec<u8>> {
         let visible = match form {
             Form::Shared => format!("{{ global: {}; hlo_library; local: *; }};", exports.join("; ")),
             Form::Object | Form::Static => exports.join("\n"),
@@ -88,10 +100,15 @@ impl Workshop {
         } else {
             // Local symbols and dissolved groups let several programs bring their own kernels into one link.
             let roots: String = exports.iter().map(|name| format!(",-u,{name}")).collect();
-            let flags = format!("-r -nostdlib -o program.o runtime.o code.o -Wl,--gc-sections,--force-group-allocation{roots}");
+            let flags =
+                format!("-r -nostdlib -o program.o runtime.o code.o -Wl,--gc-sections,--force-group-allocation{roots}");
             self.compile(&flags, kernels.as_deref())?;
             self.utility("objcopy", "--keep-global-symbols=visible --strip-unneeded -R .llvmbc -R .llvmcmd program.o")?;
-            if form == Form::Static { self.utility("ar", "rcsD program.a program.o").map(|_| "program.a")? } else { "program.o" }
+            if form == Form::Static {
+                self.utility("ar", "rcsD program.a program.o").map(|_| "program.a")?
+            } else {
+                "program.o"
+            }
         };
         fs::read(self.path(name)).map_err(no_room)
     }

@@ -23,8 +23,18 @@ use crate::{CompileOptions, Module};
 /// What follows the program's name in each symbol that the header declares.
 const EXPORTS: [&str; 6] = ["run", "call", "program", "error", "set_threads", "release"];
 
-const INCLUDES: [&str; 10] =
-    ["pthread.h", "sched.h", "stdarg.h", "stdatomic.h", "stdio.h", "stdlib.h", "string.h", "sys/mman.h", "time.h", "unistd.h"];
+const INCLUDES: [&str; 10] = [
+    "pthread.h",
+    "sched.h",
+    "stdarg.h",
+    "stdatomic.h",
+    "stdio.h",
+    "stdlib.h",
+    "string.h",
+    "sys/mman.h",
+    "time.h",
+    "unistd.h",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -56,7 +66,9 @@ pub struct Options {
 fn name(text: &str) -> Result<String, &'static str> {
     let is_valid = text.starts_with(|letter: char| letter.is_ascii_alphabetic()) && header::identifier(text) == text;
     let is_free = !matches!(text, "hlo" | "hlo_kernel" | "HLO");
-    (is_valid && is_free).then(|| text.into()).ok_or("a name is a C identifier that starts with a letter, and not `hlo`")
+    (is_valid && is_free)
+        .then(|| text.into())
+        .ok_or("a name is a C identifier that starts with a letter, and not `hlo`")
 }
 
 impl Options {
@@ -73,13 +85,21 @@ impl Options {
     fn kernels(&self, target: &Target) -> Result<Option<PathBuf>> {
         match &self.kernels {
             Some(path) if path.as_os_str() == "none" => Ok(None),
-            Some(path) => File::open(path).map(|_| Some(path.clone())).map_err(|error| crate::load::unreadable(path, error)),
+            Some(path) => {
+                File::open(path).map(|_| Some(path.clone())).map_err(|error| crate::load::unreadable(path, error))
+            }
             None => Ok(cpu::is_native(&target.triple).then(link::own_kernels).flatten()),
         }
     }
 
     /// `warn` is told if the result is slower than it could be.
-    pub fn compile(&self, module: &Module<'_>, entry: Option<&str>, form: Form, warn: impl Fn(&str)) -> Result<Vec<u8>> {
+    pub fn compile(
+        &self,
+        module: &Module<'_>,
+        entry: Option<&str>,
+        form: Form,
+        warn: impl Fn(&str),
+    ) -> Result<Vec<u8>> {
         const ADVICE: &str = "build it with `cargo build --release -p hlo-kernels`, for the target, and pass --kernels";
         let (name, header) = (self.name(module), self.header(module, entry)?);
         let target = cpu::target(self.triple.as_deref(), self.cpu.as_deref())?;
@@ -88,9 +108,13 @@ impl Options {
         options.entry = entry.map(String::from);
         let generate = |kernels| {
             let (copy, pipeline, convention, launcher) = module.prepare(&options)?;
-            ensure!(launcher.alone().is_some(), "a program of several processes, or with a feed, cannot be compiled ahead of time");
+            ensure!(
+                launcher.alone().is_some(),
+                "a program of several processes, or with a feed, cannot be compiled ahead of time"
+            );
             let is_host = self.triple.is_none() && self.cpu.is_none();
-            let (code, plan) = module.capture(|| pipeline.compile_object(copy.op(), (&target, is_host), kernels, &symbol))?;
+            let (code, plan) =
+                module.capture(|| pipeline.compile_object(copy.op(), (&target, is_host), kernels, &symbol))?;
             Ok::<_, Error>((code, plan, convention))
         };
         let (mut code, mut plan, convention) = generate(true)?;
@@ -140,7 +164,9 @@ fn source(
         ("IS_SHARED", u8::from(form == Form::Shared).to_string()),
     ];
     let parts: [&str; 11] = [
-        &format!("#define _GNU_SOURCE\n{includes}#pragma GCC visibility push(default)\n{header}#pragma GCC visibility pop\n"),
+        &format!(
+            "#define _GNU_SOURCE\n{includes}#pragma GCC visibility push(default)\n{header}#pragma GCC visibility pop\n"
+        ),
         &definitions.map(|(name, value)| format!("#define {name} {value}\n")).concat(),
         &format!(
             r#"__asm__(".pushsection .rodata.constants, \"a\"\n.balign 64\n{name}_constants:\n.incbin \"constants\"\n.popsection");"#

@@ -77,7 +77,9 @@ fn site(site: &Site, output_ports: &[Option<usize>]) -> Result<String> {
             format!("KERNEL, .text = {target}, .number = {count}, .settings = (const setting[]){}", items(settings))
         }
         Action::Copy(hole) => match hole {
-            Some(hole) => format!("COPY, .hole = {}", numbers(hole.offsets.iter().chain(&hole.sizes).map(|&n| n as i64))),
+            Some(hole) => {
+                format!("COPY, .hole = {}", numbers(hole.offsets.iter().chain(&hole.sizes).map(|&n| n as i64)))
+            }
             None => "COPY".into(),
         },
         Action::Reserve => "RESERVE".into(),

@@ -66,7 +66,10 @@ fn confess(fault: &str, trace: Backtrace) {
     if HAS_FAILED.swap(true, SeqCst) {
         return;
     }
-    let _ = writeln!(io::stderr(), "error: internal error: {fault}\nnote: this is a bug in the tool, whatever the input is");
+    let _ = writeln!(
+        io::stderr(),
+        "error: internal error: {fault}\nnote: this is a bug in the tool, whatever the input is"
+    );
     let _ = match save_reproducer(fault, trace) {
         Ok(folder) => writeln!(io::stderr(), "note: a reproducer is in {}; please report it", folder.display()),
         Err(error) => writeln!(io::stderr(), "note: a reproducer could not be saved: {error}"),
@@ -74,7 +77,8 @@ fn confess(fault: &str, trace: Backtrace) {
 }
 
 fn save_reproducer(fault: &str, trace: Backtrace) -> io::Result<PathBuf> {
-    let folder = tempfile::Builder::new().prefix("hlo-crash-").permissions(fs::Permissions::from_mode(0o700)).tempdir()?.keep();
+    let folder =
+        tempfile::Builder::new().prefix("hlo-crash-").permissions(fs::Permissions::from_mode(0o700)).tempdir()?.keep();
     let command = env::args_os().map(|word| format!("'{}'", word.to_string_lossy().replace('\'', r"'\''"))).join(" ");
     fs::write(folder.join("report.txt"), format!("{fault}\nversion {}\n{command}\n\n{trace}", super::version()))?;
     match ORIGIN.get() {

@@ -30,9 +30,13 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 pub fn bytes(text: &str) -> Result<usize, &'static str> {
     let number = text.trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
     let unit = text[number.len()..].to_ascii_lowercase();
-    let power = ["", "k", "m", "g", "t"].iter().position(|prefix| ["", "b", "ib"].iter().any(|end| unit == format!("{prefix}{end}")));
+    let power = ["", "k", "m", "g", "t"]
+        .iter()
+        .position(|prefix| ["", "b", "ib"].iter().any(|end| unit == format!("{prefix}{end}")));
     let size = number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
-    size.filter(|&size| size >= 1.0).map(|size| size as usize).ok_or("a size is a number of bytes, or ends in K, M, G or T")
+    size.filter(|&size| size >= 1.0)
+        .map(|size| size as usize)
+        .ok_or("a size is a number of bytes, or ends in K, M, G or T")
 }
 
 /// What the tool is doing. Whoever holds this keeps the watcher from writing, and from ending the process.
@@ -98,14 +102,17 @@ impl Limits {
                 }
                 if let Some(activity) = progress.activity.filter(|_| shows_progress && start.elapsed() > PATIENCE) {
                     let count = progress.count.map_or(String::new(), |(done, total)| format!(" {done}/{total}"));
-                    let _ = write!(std::io::stderr(), "\r{activity}{count}… {:.1} s\x1b[K", start.elapsed().as_secs_f64());
+                    let _ =
+                        write!(std::io::stderr(), "\r{activity}{count}… {:.1} s\x1b[K", start.elapsed().as_secs_f64());
                     progress.is_shown = true;
                     drop(progress);
                     std::thread::sleep(4 * POLL);
                 }
             }
         };
-        if (shows_progress || timeout.is_some() || max_memory.is_some()) && std::thread::Builder::new().spawn(watch).is_err() {
+        if (shows_progress || timeout.is_some() || max_memory.is_some())
+            && std::thread::Builder::new().spawn(watch).is_err()
+        {
             super::report("warning: cannot start a thread, so no limit is enforced");
         }
     }

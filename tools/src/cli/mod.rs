@@ -82,7 +82,9 @@ fn parse_arguments<T: clap::Parser>() -> Result<T, Failure> {
     let completions = completions.value_parser(clap::value_parser!(Shell)).exclusive(true).help_heading(None);
     let command = T::command().version(version()).arg(completions.clone());
     let is_flag = |name: &str| {
-        let is_named = |flag: &clap::Arg| flag.get_long().into_iter().chain(flag.get_all_aliases().into_iter().flatten()).any(|it| it == name);
+        let is_named = |flag: &clap::Arg| {
+            flag.get_long().into_iter().chain(flag.get_all_aliases().into_iter().flatten()).any(|it| it == name)
+        };
         ["help", "version"].contains(&name) || command.get_arguments().any(is_named)
     };
     let respell = |word: OsString| match word.to_str().and_then(|word| word.strip_prefix('-')?.split('=').next()) {

@@ -68,7 +68,9 @@ fn as_command() -> clap::Command {
     };
     let names = opt::flag_names().into_iter().filter(|name| name.len() > 1 && name != "help").sorted();
     let files = [clap::Arg::new("input"), clap::Arg::new("output").short('o')];
-    clap::Command::new("hlo-opt").args(files.map(|file| file.value_hint(clap::ValueHint::FilePath))).args(names.map(flag))
+    clap::Command::new("hlo-opt")
+        .args(files.map(|file| file.value_hint(clap::ValueHint::FilePath)))
+        .args(names.map(flag))
 }
 
 fn run() -> Result<(), Failure> {
@@ -85,7 +87,8 @@ fn run() -> Result<(), Failure> {
         return opt::serve_language(&registry, words).map_err(|_| Failure::Status(INVALID));
     }
     opt::add_help(EXAMPLES);
-    let (version, own) = (format!("hlo-opt {}", super::version()), [INPUT, OUTPUT, TIMEOUT, MAX_MEMORY, COMPLETIONS, LSP]);
+    let (version, own) =
+        (format!("hlo-opt {}", super::version()), [INPUT, OUTPUT, TIMEOUT, MAX_MEMORY, COMPLETIONS, LSP]);
     let mut flags = opt::parse_flags(&registry, words, OVERVIEW, &version, &own).map_err(|_| Failure::Status(USAGE))?;
     value(&flags, LSP, |_| Err::<(), _>("it must come first"))?;
     if let Some(shell) = value(&flags, COMPLETIONS, str::parse)? {

@@ -69,7 +69,9 @@ impl Outputs {
             Err(error) => Err(unwritable(&target, error)),
         };
         let named = self.0.into_iter().map(name).collect::<Result<Vec<_>>>()?;
-        named.into_iter().try_for_each(|(draft, target)| draft.persist(&target).map_err(|it| unwritable(&target, it.error)))
+        named
+            .into_iter()
+            .try_for_each(|(draft, target)| draft.persist(&target).map_err(|it| unwritable(&target, it.error)))
     }
 }
 
@@ -111,9 +113,9 @@ impl Content {
     fn named(self, target: &Path) -> io::Result<TempPath> {
         match self {
             Self::Named(path) => Ok(path),
-            Self::Nameless(file) => {
-                Ok(tempfile::Builder::new().make_in(folder_of(target), |path| nameless::link(&file, path))?.into_temp_path())
-            }
+            Self::Nameless(file) => Ok(tempfile::Builder::new()
+                .make_in(folder_of(target), |path| nameless::link(&file, path))?
+                .into_temp_path()),
         }
     }
 }

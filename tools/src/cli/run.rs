@@ -11,9 +11,9 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::inputs::{Binding, read_specs};
-use super::processes::{Outcome, ProcessFlags, Processes};
 use super::limits::{self, Limits};
 use super::output::Outputs;
+use super::processes::{Outcome, ProcessFlags, Processes};
 use super::{Failure, crash, expect};
 use crate::{CompileOptions, Context, ContextOptions, Grid, Module, ProfileRow, Signature, TensorFile, TensorSpec};
 
@@ -150,8 +150,10 @@ fn is_library(path: &Path) -> bool {
 }
 
 fn library_signature(library: &Library) -> Signature {
-    let spec = |(port, Port { name, element, shape }): (usize, Port)| TensorSpec { name, port, element, shape: Some(shape) };
-    let [inputs, outputs] = [&library.inputs, &library.outputs].map(|ports| ports.iter().cloned().enumerate().map(spec).collect());
+    let spec =
+        |(port, Port { name, element, shape }): (usize, Port)| TensorSpec { name, port, element, shape: Some(shape) };
+    let [inputs, outputs] =
+        [&library.inputs, &library.outputs].map(|ports| ports.iter().cloned().enumerate().map(spec).collect());
     Signature { inputs, outputs }
 }
 
@@ -164,7 +166,9 @@ fn run() -> Result<(), Failure> {
     }
     let compiles = arguments.profile || arguments.no_fold || arguments.engine != Engine::Jit;
     if is_library(&arguments.program) && (compiles || arguments.entry.is_some() || arguments.dump_ir.is_some()) {
-        super::report("error: a library is compiled already, so --engine, --entry, --no-fold, --profile and --dump-ir do not apply");
+        super::report(
+            "error: a library is compiled already, so --engine, --entry, --no-fold, --profile and --dump-ir do not apply",
+        );
         return Err(Failure::Status(super::USAGE));
     }
     let mut stats = Stats::default();
@@ -234,7 +238,8 @@ fn run() -> Result<(), Failure> {
     let mut files = Outputs::default();
     if let Some(folder) = &arguments.processes.outfeed {
         let mut outfeeds = outcome.outfeeds.iter().enumerate();
-        outfeeds.try_for_each(|(process, values)| write_folder(&mut files, &folder.join(process.to_string()), values))?;
+        outfeeds
+            .try_for_each(|(process, values)| write_folder(&mut files, &folder.join(process.to_string()), values))?;
     }
     arguments.write(&mut files, &specs, &results)?;
     if let Some(path) = &arguments.stats {

@@ -40,6 +40,7 @@ fn source_line(location: &str) -> Option<(String, usize)> {
     let start = before.len().saturating_sub(CONTEXT);
     let (before, after) = (printable(&before[start..]), printable(&after[..after.len().min(CONTEXT)]));
     let cut = |is_cut: bool| is_cut.then_some('…');
-    let line = cut(start > 0).into_iter().chain(before.iter().copied()).chain(after).chain(cut(text.len() > column + CONTEXT));
+    let line =
+        cut(start > 0).into_iter().chain(before.iter().copied()).chain(after).chain(cut(text.len() > column + CONTEXT));
     Some((line.collect(), before.len() + usize::from(start > 0)))
 }

@@ -120,7 +120,8 @@ fn run() -> Result<(), Failure> {
 impl Arguments {
     fn translate(&self, module: &Module<'_>) -> Result<Vec<u8>> {
         let entry = self.entry.as_deref();
-        let compile = |form| self.aot.compile(module, entry, form, |warning| super::report(format_args!("warning: {warning}")));
+        let compile =
+            |form| self.aot.compile(module, entry, form, |warning| super::report(format_args!("warning: {warning}")));
         let text = match self.translation {
             Translation { mlir_to_object: true, .. } => return compile(Form::Object),
             Translation { mlir_to_static_library: true, .. } => return compile(Form::Static),

@@ -2,6 +2,7 @@
 
 use hlo_runtime::{Result, bail, ensure};
 use memchr::{memchr, memchr_iter, memchr2, memmem};
+use rustc_hash::FxHashMap;
 
 /// How far into a file a title or an opening code fence is looked for.
 const PREAMBLE_BYTES: usize = 4096;
@@ -114,24 +115,62 @@ pub fn string_end(bytes: &[u8], start: usize) -> usize {
     bytes.len()
 }
 
-/// Refuses MLIR or JSON that nests so deeply that its parser could overflow the stack. Errors hold an offset.
+/// What an alias such as `!pair` or `#loc3` stands for, written out.
+#[derive(Clone, Copy, Default)]
+struct Expansion {
+    depth: usize,
+    bytes: usize,
+}
+
+/// Refuses MLIR or JSON that nests so deeply that its parser could overflow the stack, and aliases that multiply each
+/// other beyond what could be printed. Errors hold an offset.
 pub fn check_depth(bytes: &[u8]) -> Result<(), (usize, String)> {
     let (mut at, mut depth) = (0, 0usize);
+    let mut aliases = FxHashMap::<&[u8], Expansion>::default();
+    // The alias whose definition is being read. That ends with the first line break outside brackets.
+    let mut open: Option<(&[u8], Expansion)> = None;
     while let Some(&byte) = bytes.get(at) {
+        let (start, mut deepest) = (at, 0);
         match (byte, bytes.get(at + 1)) {
             (b'"', _) => at = string_end(bytes, at) - 1,
-            (b'/', Some(b'/')) => at += memchr(b'\n', &bytes[at..]).unwrap_or(bytes.len()),
+            (b'/', Some(b'/')) => at += memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |length| length - 1),
             (b'-', Some(b'>')) | (b'<' | b'>', Some(b'=')) => at += 1,
-            (b'(' | b'[' | b'{' | b'<', _) if depth == MOST_BRACKETS => {
-                return Err((at, format!("brackets nest more than {MOST_BRACKETS} deep")));
-            }
-            (b'(' | b'[' | b'{' | b'<', _) => depth += 1,
+            (b'(' | b'[' | b'{' | b'<', _) => (depth, deepest) = (depth + 1, depth + 1),
             (b')' | b']' | b'}' | b'>', _) => depth = depth.saturating_sub(1),
+            (b'\n', _) if depth == 0 => aliases.extend(open.take()),
+            (b'!' | b'#', _) if depth == 0 || open.is_some() => {
+                at +=
+                    bytes[at + 1..].iter().take_while(|it| it.is_ascii_alphanumeric() || b"_$.-".contains(it)).count();
+                let name = &bytes[start..=at];
+                if depth == 0 && bytes[at + 1..].trim_ascii_start().starts_with(b"=") {
+                    aliases.extend(open.replace((name, Expansion::default())));
+                } else if let Some(((_, expansion), used)) = open.as_mut().zip(aliases.get(name)) {
+                    (expansion.bytes, deepest) = (expansion.bytes + used.bytes, depth + used.depth);
+                }
+            }
+            _ if open.is_none() => {
+                at += 1;
+                continue;
+            }
             _ => {}
         }
         at += 1;
+        if deepest > MOST_BRACKETS {
+            return Err((start, format!("brackets nest more than {MOST_BRACKETS} deep")));
+        }
+        if let Some((_, expansion)) = &mut open {
+            *expansion = Expansion { depth: expansion.depth.max(deepest), bytes: expansion.bytes + at - start };
+            if expansion.bytes > most_expanded(bytes.len()) {
+                return Err((start, format!("this alias stands for more than {} bytes", most_expanded(bytes.len()))));
+            }
+        }
     }
     Ok(())
+}
+
+/// The largest attribute or type in a file of this size, once the parts that it shares are written out.
+pub fn most_expanded(file_bytes: usize) -> usize {
+    (16 << 20) + 4 * file_bytes
 }
 
 /// Converts between offsets and lines and columns, which count from 1.

@@ -347,8 +347,7 @@ impl<'c> Host<'_, 'c> {
 fn work(graph: &mut Graph, launch: &Launch) -> Id {
     let mut total = graph.index(0);
     for nest in &launch.nests {
-        let (fixed, dynamic): (Ids, Ids) =
-            nest.all_loops().partition(|&index| graph.is_static(index));
+        let (fixed, dynamic): (Ids, Ids) = nest.all_loops().partition(|&index| graph.is_static(index));
         let each = graph.index(((cycles(graph, nest) * iterations(graph, fixed)) as i64).clamp(1, 1 << 50));
         let extents: Ids = dynamic.into_iter().map(|index| graph.extent(index)).chain([each]).collect();
         let product = graph.volume(&extents);

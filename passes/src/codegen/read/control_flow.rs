@@ -8,9 +8,9 @@ use super::{Datum, Reader, Result, TINY};
 use crate::codegen::program::{Block, Branch, Definition, Flow, Loop, Step, View, parts};
 use crate::codegen::scalar::{Binary, Compare, Id, Ids, Ty, depends};
 use crate::constant;
+use crate::limits::MAX_CALL_DEPTH;
 
-const MAX_CALL_DEPTH: usize = 1000;
-/// Inlining can grow a program exponentially.
+/// This counts scalar ops, and loops that are written out.
 const MAX_OPS: usize = 20_000_000;
 /// The most iterations of a loop that is written out, and the most ops in all of them.
 const MAX_UNROLLED_TRIPS: usize = 8;

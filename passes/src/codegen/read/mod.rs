@@ -109,7 +109,10 @@ impl<'c> Reader<'c> {
             return self.fail(format_args!("cannot allocate {ty}: it has more than 2^48 elements"));
         }
         if shape.iter().filter(|&&size| size != 1).count() > depends::MAX_LOOPS / 2 {
-            return self.fail(format_args!("cannot compile {ty}: its rank is too high"));
+            return self.fail(format_args!(
+                "cannot compile {ty}: more than {} of its sizes are not 1",
+                depends::MAX_LOOPS / 2
+            ));
         }
         shape
             .iter()

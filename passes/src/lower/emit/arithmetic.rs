@@ -129,7 +129,12 @@ impl<'c> Emitter<'c> {
             Kind::Subtract => "arith.subf",
             _ => return self.unsupported(kind, x),
         };
-        self.convert(self.primitive(name, [self.widen(x), self.widen(y)]), x.element)
+        // This format has no zero to stand for a product that underflows `f32`.
+        let widen = |x: Scalar<'c>| match x.element {
+            ElementType::F8E8M0FNU => self.convert(x, ElementType::F64),
+            _ => self.widen(x),
+        };
+        self.convert(self.primitive(name, [widen(x), widen(y)]), x.element)
     }
 
     fn integer_binary(&self, kind: Kind, x: Scalar<'c>, y: Scalar<'c>) -> Scalar<'c> {

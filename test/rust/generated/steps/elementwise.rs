@@ -28,8 +28,20 @@ fn unary(g: &mut Generator<'_>) -> Result<()> {
     let kinds: &[Kind] = match x.element() {
         element if element.is_complex() => &[Negate, Real, Imag, ChloConj],
         element if element.is_float() => &[
-            Negate, Negate, Abs, Sign, Ceil, Floor, RoundNearestAfz, RoundNearestEven, IsFinite, Real, Imag, ChloIsInf,
-            ChloIsNegInf, ChloIsPosInf,
+            Negate,
+            Negate,
+            Abs,
+            Sign,
+            Ceil,
+            Floor,
+            RoundNearestAfz,
+            RoundNearestEven,
+            IsFinite,
+            Real,
+            Imag,
+            ChloIsInf,
+            ChloIsNegInf,
+            ChloIsPosInf,
         ],
         _ => &[Negate, Not, Not, Abs, Sign, Popcnt, CountLeadingZeros],
     };
@@ -45,14 +57,39 @@ fn binary(g: &mut Generator<'_>) -> Result<()> {
         element if element.is_complex() => &[Add, Subtract, Multiply, Maximum, Minimum, ChloBroadcastAdd],
         element if element.is_float() && g.portable => &[Add, Subtract, Multiply, Maximum, Minimum, Complex],
         element if element.is_float() => &[
-            Add, Add, Subtract, Multiply, Multiply, Divide, Remainder, Maximum, Minimum, Complex, ChloBroadcastMultiply,
+            Add,
+            Add,
+            Subtract,
+            Multiply,
+            Multiply,
+            Divide,
+            Remainder,
+            Maximum,
+            Minimum,
+            Complex,
+            ChloBroadcastMultiply,
             ChloBroadcastMaximum,
         ],
         // To XLA, the sum of two trues can be 2.
         ElementType::Bool if g.portable => &[And, Or, Xor, Maximum, Minimum],
         _ => &[
-            Add, Add, Subtract, Multiply, Divide, Remainder, Maximum, Minimum, And, Or, Xor, ShiftLeft,
-            ShiftRightArithmetic, ShiftRightLogical, Power, ChloMulhi, ChloBroadcastSubtract,
+            Add,
+            Add,
+            Subtract,
+            Multiply,
+            Divide,
+            Remainder,
+            Maximum,
+            Minimum,
+            And,
+            Or,
+            Xor,
+            ShiftLeft,
+            ShiftRightArithmetic,
+            ShiftRightLogical,
+            Power,
+            ChloMulhi,
+            ChloBroadcastSubtract,
         ],
     };
     // Which of two complex NaNs is the greater is open.
@@ -157,8 +194,19 @@ fn math(g: &mut Generator<'_>) -> Result<()> {
     const CORE: &[Kind] =
         &[Exponential, ExponentialMinusOne, Log, LogPlusOne, Logistic, Tanh, Sine, Cosine, Tan, Sqrt, Rsqrt, Cbrt];
     const CHLO: &[Kind] = &[
-        ChloAsin, ChloAcos, ChloAtan, ChloSinh, ChloCosh, ChloAsinh, ChloAcosh, ChloAtanh, ChloErf, ChloErfc,
-        ChloErfInv, ChloBesselI1e, ChloSquare,
+        ChloAsin,
+        ChloAcos,
+        ChloAtan,
+        ChloSinh,
+        ChloCosh,
+        ChloAsinh,
+        ChloAcosh,
+        ChloAtanh,
+        ChloErf,
+        ChloErfc,
+        ChloErfInv,
+        ChloBesselI1e,
+        ChloSquare,
     ];
     let x = g.pick_as(0, |element| element.real().is_float())?;
     let (kinds, arity, is_tame): (&[Kind], _, _) = match (g.below(8), x.element().is_complex()) {

@@ -86,7 +86,8 @@ fn access<'c>(g: &mut Generator<'c>, x: Known<'c>) -> Result<Access<'c>> {
     let indices = g.indices(&index_shape, element, x.shape()[axes[0] as usize])?;
 
     let rank = batch.len() + kept.len();
-    let offset_dims = if g.one_in(2) { (batch.len() as i64..rank as i64).collect() } else { g.subset(kept.len(), rank) };
+    let offset_dims =
+        if g.one_in(2) { (batch.len() as i64..rank as i64).collect() } else { g.subset(kept.len(), rank) };
     let (mut kept, mut batch) = (kept.into_iter(), batch.into_iter());
     let size = |axis| if offset_dims.contains(&axis) { kept.next() } else { batch.next() };
     let shape = (0..rank as i64).filter_map(size).collect();

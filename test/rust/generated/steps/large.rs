@@ -16,11 +16,16 @@ fn long_reduction(g: &mut Generator<'_>) -> Result<()> {
     let (shape, element) = (g.among(&shapes), g.among(&[F32, F32, F64, I32, U32, U8, I64]));
     let data = g.among(&[SMALL, Data::Edges]);
     let x = g.fresh(shape, element, data)?;
-    if g.one_in(5) { super::reduction::arg_extreme_of(g, x) } else { super::reduction::reduced(g, x).and_then(|(total, _)| g.keep(total)) }
+    if g.one_in(5) {
+        super::reduction::arg_extreme_of(g, x)
+    } else {
+        super::reduction::reduced(g, x).and_then(|(total, _)| g.keep(total))
+    }
 }
 
 fn product(g: &mut Generator<'_>) -> Result<()> {
-    let [rows, depth, columns] = g.among(&[[7, 8301, 19], [25, 300, 530], [97, 65, 131], [2, 1031, 517], [130, 33, 257]]);
+    let [rows, depth, columns] =
+        g.among(&[[7, 8301, 19], [25, 300, 530], [97, 65, 131], [2, 1031, 517], [130, 33, 257]]);
     let narrow = if g.portable { F32 } else { BF16 };
     let (element, result) = g.among(&[(F32, F32), (F32, F32), (F64, F64), (I8, I32), (narrow, F32)]);
     let [left, right] = [(); 2].map(|()| g.below(2));

@@ -9,8 +9,24 @@ use super::{Step, others, with};
 use crate::generated::chance::Data;
 use crate::generated::generator::{Generator, Known};
 
-pub const STEPS: &[Step] =
-    &[algebra, algebra, algebra, constants, parts, booleans, rejoin, one_slice, overwrite, outer_reducer, cut_of, cut_of, repeated, repeated, moved_dot, rare];
+pub const STEPS: &[Step] = &[
+    algebra,
+    algebra,
+    algebra,
+    constants,
+    parts,
+    booleans,
+    rejoin,
+    one_slice,
+    overwrite,
+    outer_reducer,
+    cut_of,
+    cut_of,
+    repeated,
+    repeated,
+    moved_dot,
+    rare,
+];
 
 fn algebra(g: &mut Generator<'_>) -> Result<()> {
     let x = g.pick_as(0, |element| !element.is_bool())?;
@@ -35,7 +51,8 @@ fn constants(g: &mut Generator<'_>) -> Result<()> {
         return Ok(());
     }
     let [first, second] = [(); 2].map(|()| g.among(&[-1.0, 0.0, 1.0, 2.0, 3.0, 4.0, 0.25, 7.0, 128.0]));
-    let (first, second) = (g.splat(x.shape(), x.element(), first)?.value, g.splat(x.shape(), x.element(), second)?.value);
+    let (first, second) =
+        (g.splat(x.shape(), x.element(), first)?.value, g.splat(x.shape(), x.element(), second)?.value);
     let (choice, b) = (g.below(8), &g.b);
     let value = match choice {
         0 => b.add(b.add(x.value, first)?, second)?,
@@ -83,7 +100,8 @@ fn repeated(g: &mut Generator<'_>) -> Result<()> {
                 // The same width with the other sign, or the next wider one.
                 let (bits, signed) = (x.element().bits() << g.below(2), g.one_in(2));
                 let element = ElementType::integer(bits, signed).filter(|_| x.element().is_integer());
-                let element = element.unwrap_or_else(|| g.element(|element| !element.is_complex() && !element.is_bool()));
+                let element =
+                    element.unwrap_or_else(|| g.element(|element| !element.is_complex() && !element.is_bool()));
                 x = g.converted(x, element)?;
                 continue;
             }
@@ -116,9 +134,14 @@ fn rare(g: &mut Generator<'_>) -> Result<()> {
     let x = g.pick_tamed(1, |element| matches!(element, F32 | I32))?;
     let (choice, b, ty) = (if g.portable { 0 } else { g.below(6) }, &g.b, x.value.ty());
     let value = match choice {
-        0 => b.while_(&[x.value], |b, _| Ok(vec![b.splat(g.ty(&[], Bool), 0.0)?]), |b, v| Ok(vec![b.negate(v[0])?]))?[0],
+        0 => {
+            b.while_(&[x.value], |b, _| Ok(vec![b.splat(g.ty(&[], Bool), 0.0)?]), |b, v| Ok(vec![b.negate(v[0])?]))?[0]
+        }
         1 => b.copy(x.value)?,
-        2 => b.add_dependency(x.value, b.with_flavor(Flavor::Mhlo).after_all(&[b.with_flavor(Flavor::Mhlo).create_token()?])?)?,
+        2 => b.add_dependency(
+            x.value,
+            b.with_flavor(Flavor::Mhlo).after_all(&[b.with_flavor(Flavor::Mhlo).create_token()?])?,
+        )?,
         3 => {
             let letters = &"abcde"[..x.rank()];
             b.unary_einsum(x.value, &format!("{letters}->{}", &letters[1..]), ty.with_shape(&x.shape()[1..]))?

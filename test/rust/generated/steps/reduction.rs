@@ -9,8 +9,23 @@ use crate::generated::chance::Data;
 use crate::generated::compare::Tolerance;
 use crate::generated::generator::{Generator, Known, TAME, exact_range};
 
-pub const STEPS: &[Step] =
-    &[reduce, reduce, reduce, normalize, arg_extreme, window, window, prefix, pool_gradient, sort, sort, sort_by_rule, scan, top_k, batch_norm];
+pub const STEPS: &[Step] = &[
+    reduce,
+    reduce,
+    reduce,
+    normalize,
+    arg_extreme,
+    window,
+    window,
+    prefix,
+    pool_gradient,
+    sort,
+    sort,
+    sort_by_rule,
+    scan,
+    top_k,
+    batch_norm,
+];
 
 fn is_real(element: ElementType) -> bool {
     !element.is_complex() && exact_range(element) > 0.0
@@ -181,8 +196,9 @@ fn prefix(g: &mut Generator<'_>) -> Result<()> {
     padding[axis][g.below(2) as usize] = size - 1;
     let options = ReduceWindowOptions { padding: Some(&padding), ..Default::default() };
     let sizes = super::with(&vec![1; x.rank()], axis, size);
-    let made =
-        side_by_side(g, x, size, |b, inputs, initials, body| b.reduce_window_with(inputs, initials, &sizes, body, options))?;
+    let made = side_by_side(g, x, size, |b, inputs, initials, body| {
+        b.reduce_window_with(inputs, initials, &sizes, body, options)
+    })?;
     g.keep(made)
 }
 
@@ -197,7 +213,8 @@ fn pool_gradient(g: &mut Generator<'_>) -> Result<()> {
         padding.push([low, 0]);
         shape.push(if size + low < window { 0 } else { (size + low - window) / stride + 1 });
     }
-    let (source, zero, direction) = (g.shaped_tamed(&shape, x.element())?, g.splat(&[], x.element(), 0.0)?, g.among(&[Ge, Le]));
+    let (source, zero, direction) =
+        (g.shaped_tamed(&shape, x.element())?, g.splat(&[], x.element(), 0.0)?, g.among(&[Ge, Le]));
     let options = SelectAndScatterOptions {
         window_dimensions: Some(&sizes),
         window_strides: Some(&strides),
@@ -233,7 +250,8 @@ fn sort(g: &mut Generator<'_>) -> Result<()> {
     }
     let (direction, from_end) = (g.among(&[Lt, Lt, Gt]), g.below(2) * keys.rank() as i64);
     let [first, second] = if g.one_in(5) { [1, 0] } else { [0, 1] };
-    let order = || CompareOptions { compare_type: is_total.then_some(ComparisonType::Totalorder), ..Default::default() };
+    let order =
+        || CompareOptions { compare_type: is_total.then_some(ComparisonType::Totalorder), ..Default::default() };
     let options = SortOptions { dimension: Some(axis - from_end), is_stable: Some(true), ..Default::default() };
     let sorted = g.b.sort_with(
         &inputs,
@@ -290,7 +308,8 @@ fn batch_norm(g: &mut Generator<'_>) -> Result<()> {
     let x = g.pick_tamed(1, |element| matches!(element, ElementType::F32 | ElementType::F64))?;
     let axis = g.axis(x);
     let features = [x.shape()[axis]];
-    let [scale, offset] = [g.shaped_tamed(&features, x.element())?.value, g.shaped_tamed(&features, x.element())?.value];
+    let [scale, offset] =
+        [g.shaped_tamed(&features, x.element())?.value, g.shaped_tamed(&features, x.element())?.value];
     let (variance, axis) = (g.fresh(&features, x.element(), Data::Whole(0, 5))?.value, axis as i64);
     if x.count() > 2000 {
         return Ok(());

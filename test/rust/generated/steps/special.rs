@@ -11,7 +11,8 @@ use crate::generated::generator::{Generator, Known};
 pub const STEPS: &[Step] = &[random_bits, random_integers, quantized, quantized, collective];
 
 fn random_bits(g: &mut Generator<'_>) -> Result<()> {
-    let (algorithm, words) = g.among(&[(RngAlgorithm::ThreeFry, 2), (RngAlgorithm::Philox, 2), (RngAlgorithm::Philox, 3)]);
+    let (algorithm, words) =
+        g.among(&[(RngAlgorithm::ThreeFry, 2), (RngAlgorithm::Philox, 2), (RngAlgorithm::Philox, 3)]);
     let (state, rank) = (g.fresh(&[words], U64, Data::Edges)?.value, g.below(4) as usize);
     let (shape, element) = (g.new_shape(rank), g.among(&[U8, U16, U32, U32, U64]));
     let results = g.b.rng_bit_generator(state, algorithm, &[state.ty(), g.ty(&shape, element)])?;

@@ -1,20 +1,28 @@
-//! The attributes and types of MLIR's own dialects: their lists must fit, their data must have the size of its type,
+//! Attributes and types: their lists must fit, their data must have the size of its type,
 //! and none may contain itself.
 
+use itertools::Itertools;
+
 use super::Cursor;
-use crate::load::text::{MOST_BRACKETS, check_depth};
+use crate::load::text::{MOST_BRACKETS, check_depth, most_expanded};
 
 // The fields of each code, as far as they matter: `a` an attribute, `t` a type, `n` a number, `s` a shape, `b` a blob.
 // A capital is a list of those, and `P` a list of pairs of attributes.
 const ATTRIBUTES: [&str; 23] = [
-    "A", "P", "", "nt", "a", "aA", "t", "", "t", "t", "aa", "a", "A", "Aa", "aa", "", "t", "tnb", "tb", "tn", "taa", "a",
-    "aN",
+    "A", "P", "n", "nt", "a", "aA", "t", "", "t", "t", "aa", "a", "A", "Aa", "aa", "", "t", "tnb", "tb", "tn", "taa",
+    "a", "aN",
 ];
 const TYPES: [&str; 21] =
     ["n", "", "TT", "", "", "", "", "", "", "t", "sta", "asta", "", "st", "ast", "T", "t", "at", "t", "st", "bst"];
 const QUANTIZED_TYPES: [&str; 7] = ["", "nt", "ntt", "t", "ntt", "nttnnnNN", "nttnnNNaa"];
+/// Only what can hold others of its kind. The readers of this project check the rest.
+const VHLO_ATTRIBUTES: [(usize, &str); 3] = [(1, "A"), (6, "P"), (17, "t")];
+const VHLO_TYPES: [(usize, &str); 3] = [(8, "TT"), (23, "T"), (42, "T")];
 
+const DICTIONARY: usize = 1;
+const STRING: usize = 2;
 const INTEGER: usize = 8;
+const FLOAT: usize = 9;
 const ARRAY: usize = 17;
 const DENSE: usize = 18;
 const DENSE_STRINGS: usize = 19;
@@ -42,7 +50,8 @@ struct Entry<'a> {
 }
 
 /// The table has the numbers of attributes and of types, then for each the runs of entries of one dialect.
-pub fn check(mut table: Cursor<'_>, mut data: Cursor<'_>, dialects: &[&[u8]]) -> Option<()> {
+pub fn check(mut table: Cursor<'_>, mut data: Cursor<'_>, dialects: &[&[u8]], strings: &[&[u8]]) -> Option<()> {
+    let most = most_expanded(data.rest.len()) / 8;
     let (attributes, types, mut entries) = (table.count()?, table.count()?, vec![]);
     for (is_type, mut left) in [(false, attributes), (true, types)] {
         while left > 0 {
@@ -54,24 +63,32 @@ pub fn check(mut table: Cursor<'_>, mut data: Cursor<'_>, dialects: &[&[u8]]) ->
             }
         }
     }
-    has_no_cycle(&entries)?;
+    has_no_cycle(&entries, most)?;
     let is_integer_sound = |entry: &Entry| entry.number >> 2 <= WIDEST_INTEGER && entry.number & 3 != 3;
-    entries[attributes..].iter().all(|entry| entry.code != Some(INTEGER_TYPE) || is_integer_sound(entry)).then_some(())?;
-    entries[..attributes].iter().try_for_each(|entry| entry.check_data(&entries))
+    entries[attributes..]
+        .iter()
+        .all(|entry| entry.code != Some(INTEGER_TYPE) || is_integer_sound(entry))
+        .then_some(())?;
+    entries[..attributes].iter().try_for_each(|entry| entry.check_data(&entries, strings))
 }
 
 impl<'a> Entry<'a> {
     fn read(mut rest: Cursor<'a>, dialect: Option<&[u8]>, is_type: bool, first_type: usize) -> Option<Self> {
-        let layouts: &[&str] = match (dialect, is_type) {
-            (None, _) => check_depth(rest.rest).ok().map(|()| &[])?,
-            (Some(b"builtin"), false) => &ATTRIBUTES,
-            (Some(b"builtin"), true) => &TYPES,
-            (Some(b"quant"), true) => &QUANTIZED_TYPES,
-            _ => &[],
+        let code = match dialect {
+            Some(b"builtin" | b"quant" | b"vhlo") => Some(rest.number()?),
+            Some(_) => None,
+            None => check_depth(rest.rest).ok().map(|()| None)?,
         };
-        let code = if layouts.is_empty() { None } else { Some(rest.number()?) };
+        let listed = |layouts: &[(usize, &'static str)]| layouts.iter().find(|it| Some(it.0) == code).map(|it| it.1);
+        let fields = match (dialect.zip(code), is_type) {
+            (Some((b"builtin", code)), false) => ATTRIBUTES.get(code).copied(),
+            (Some((b"builtin", code)), true) => TYPES.get(code).copied(),
+            (Some((b"quant", code)), true) => QUANTIZED_TYPES.get(code).copied(),
+            (Some((b"vhlo", _)), _) => listed(if is_type { &VHLO_TYPES } else { &VHLO_ATTRIBUTES }),
+            _ => None,
+        };
         let (mut parts, mut ty, mut number, mut blob, mut count) = (vec![], 0, 0, 0, None);
-        for field in code.and_then(|code| layouts.get(code)).into_iter().flat_map(|fields| fields.chars()) {
+        for field in fields.unwrap_or_default().chars() {
             match field {
                 'a' => parts.push(rest.number()?),
                 't' => {
@@ -104,19 +121,31 @@ impl<'a> Entry<'a> {
             Some(COMPLEX_TYPE) => 2 * all[self.ty].bits(all)?.max(8),
             Some(code @ (1 | 3..=8)) => [0, 64, 0, 16, 16, 32, 64, 80, 128][code],
             _ if self.is_text && self.rest.rest.starts_with(b"tf32") => 24,
-            _ if self.is_text && self.rest.rest.starts_with(b"f") => 8,
+            _ if self.is_text && matches!(self.rest.rest, [b'f', b'4' | b'6' | b'8', b'E', ..]) => 8,
             _ => return None,
         })
     }
 
-    fn check_data(&self, all: &[Self]) -> Option<()> {
+    fn is_float(&self, all: &[Self]) -> bool {
+        matches!(self.code, None | Some(3..=8)) && self.bits(all).is_some()
+    }
+
+    fn check_data(&self, all: &[Self], strings: &[&[u8]]) -> Option<()> {
+        let is_name = |key: &Self| key.code == Some(STRING) && strings.get(key.number).is_some_and(|it| !it.is_empty());
         let fits = match self.code {
-            Some(INTEGER) if all[self.ty].bits(all).is_some_and(|bits| bits > 64) => { self.rest }.count().is_some(),
+            Some(DICTIONARY) => {
+                self.parts.iter().step_by(2).map(|&key| all[key].number).all_unique()
+                    && self.parts.iter().step_by(2).all(|&key| is_name(&all[key]))
+            }
+            Some(FLOAT) if !all[self.ty].is_float(all) => false,
+            Some(INTEGER | FLOAT) if all[self.ty].bits(all).is_some_and(|bits| bits > 64) => {
+                { self.rest }.count().is_some()
+            }
             Some(ARRAY) => self.number.checked_mul(all[self.ty].bits(all)?.div_ceil(8)) == Some(self.blob),
             Some(DENSE) => {
                 let (count, bits) = (all[self.ty].count?, all[all[self.ty].ty].bits(all)?);
                 let whole = count.checked_mul(bits).map(|bits| bits.div_ceil(8));
-                whole == Some(self.blob) || self.blob == bits.div_ceil(8) || bits == 1 && self.blob == count
+                whole == Some(self.blob) || self.blob == bits.div_ceil(8)
             }
             Some(DENSE_STRINGS) => self.number != 0 || all[self.ty].count? <= self.rest.rest.len(),
             Some(SPARSE) => all[self.ty].count.is_some(),
@@ -126,9 +155,10 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Also fails if entries nest more deeply than text may, or refer to one that does not exist.
-fn has_no_cycle(entries: &[Entry<'_>]) -> Option<()> {
-    let mut heights = vec![0; entries.len()];
+/// Also fails if entries nest more deeply than text may, if one has more than `most` parts once they are written out, or
+/// if it refers to one that does not exist.
+fn has_no_cycle(entries: &[Entry<'_>], most: usize) -> Option<()> {
+    let (mut heights, mut sizes) = (vec![0; entries.len()], vec![0; entries.len()]);
     for root in 0..entries.len() {
         let mut path = vec![(root, 0)];
         while let Some(&(at, next)) = path.last() {
@@ -138,9 +168,10 @@ fn has_no_cycle(entries: &[Entry<'_>]) -> Option<()> {
                 path.extend((*heights.get(part)? == 0).then_some((part, 0)));
             } else {
                 heights[at] = 1 + parts.iter().map(|&part| heights[part]).max().unwrap_or(0);
+                sizes[at] = 1 + parts.iter().map(|&part| sizes[part]).sum::<usize>();
                 path.pop();
             }
-            (path.len().max(heights[at]) <= MOST_BRACKETS).then_some(())?;
+            (path.len().max(heights[at]) <= MOST_BRACKETS && sizes[at] <= most).then_some(())?;
         }
     }
     Some(())

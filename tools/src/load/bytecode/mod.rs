@@ -34,7 +34,7 @@ pub fn corrupt_part(bytes: &[u8]) -> Option<&'static str> {
     if sections[PROPERTIES].is_some_and(|mut section: Cursor| !section.rest.is_empty() && section.count().is_none()) {
         return Some("its table of properties");
     }
-    if entries::check(sections[TABLE]?, sections[ENTRIES]?, &dialects).is_none() {
+    if entries::check(sections[TABLE]?, sections[ENTRIES]?, &dialects, &strings).is_none() {
         return Some("its table of attributes and types");
     }
     operations::check(sections[OPERATIONS]?, version).is_none().then_some("its list of ops")
