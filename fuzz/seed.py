@@ -39,6 +39,8 @@ def main() -> None:
         version = ["current", "0.9.0", "1.8.0"][number // 2 % 3]
         target, flags = [("json", ["--mlir-to-json"]), ("vhlo", ["--serialize", f"--target={version}"])][number % 2]
         done = subprocess.run([tools / "hlo-translate", *flags], input=program, capture_output=True, check=False)
+        if done.returncode == 0 and number % 10 == 1:
+            done = subprocess.run([tools / "hlo-opt", "--emit-bytecode"], input=program, capture_output=True, check=False)
         if done.returncode == 0:
             save(target, f"seed{number}", re.sub(rb"\n *", b"", done.stdout) if target == "json" else done.stdout)
     for target, pattern in [("json", "examples/*.json"), ("vhlo", "test/**/*.mlirbc"), ("exports", "test/**/*.jax")]:

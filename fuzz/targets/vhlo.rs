@@ -1,4 +1,4 @@
-//! Portable artifacts.
+//! Portable artifacts and plain bytecode.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -149,3 +149,9 @@ fn no_changed_byte_of_bytecode_brings_a_reader_down() {
     }
     assert!(corrupt > 100, "only {corrupt} were refused as corrupt");
 }
+
+#[test]
+fn a_function_needs_a_name() {
+    let json = r#"{"functions": [{"name": "", "inputs": [], "inputTypes": [], "operations": [{"name": "return"}]}]}"#;
+    assert_eq!(hlo::Context::new().parse("in.json", json).unwrap_err().message, "'func.func' op has an empty name");
+}

@@ -91,7 +91,11 @@ impl Input {
 
     /// Parses and verifies the program.
     pub fn load(self, context: &Context) -> Result<Module<'_>> {
-        Error::catch(|| self.parse(context))
+        let module = Error::catch(|| self.parse(context))?;
+        // MLIR accepts such a symbol, but prints it in a form that it cannot read.
+        let nameless = module.root().children().chain([module.root()]).find(|op| op.symbol_name() == Some(""));
+        module.capture(|| nameless.map_or(Ok(()), |op| Err(op.error("has an empty name"))))?;
+        Ok(module)
     }
 
     fn parse(self, context: &Context) -> Result<Module<'_>> {
