@@ -91,7 +91,6 @@ const void *hloParseType(Parser *p) {
   Type type;
   return succeeded(p->parser.parseType(type)) ? type.getAsOpaquePointer() : nullptr;
 }
-Outcome hloParseOptionalType(Parser *p, Type *type) { return outcome(p->parser.parseOptionalType(*type)); }
 bool hloParseDictionary(Parser *p, bool withKeyword, Attribute *dictionary) {
   NamedAttrList list;
   if (withKeyword ? p->parser.parseOptionalAttrDictWithKeyword(list) : p->parser.parseOptionalAttrDict(list))
@@ -111,13 +110,6 @@ Outcome hloParseArgument(Parser *p, bool typed, Argument *argument) {
   Outcome result = outcome(ops(p).parseOptionalArgument(parsed, typed));
   *argument = {operandOf(parsed.ssaName), parsed.type, parsed.sourceLoc ? LocationAttr(*parsed.sourceLoc) : nullptr};
   return result;
-}
-bool hloParseLocation(Parser *p, Attribute *location) {
-  std::optional<Location> parsed;
-  if (ops(p).parseOptionalLocationSpecifier(parsed))
-    return false;
-  *location = parsed ? LocationAttr(*parsed) : nullptr;
-  return true;
 }
 Region *hloParserAddRegion(Parser *p) { return p->state->addRegion(); }
 bool hloParseRegion(Parser *p, Region *region, Slice<Argument> arguments, bool shadowing) {
@@ -155,7 +147,6 @@ void hloPrintRegion(AsmPrinter *p, Region *region, bool arguments, bool terminat
   ops(p).printRegion(*region, arguments, terminators);
 }
 void hloPrintNewline(AsmPrinter *p) { ops(p).printNewline(); }
-void hloPrintIndent(AsmPrinter *p, bool more) { more ? ops(p).increaseIndent() : ops(p).decreaseIndent(); }
 void hloPrintGeneric(AsmPrinter *p, Operation *op) { ops(p).printGenericOp(op, false); }
 void hloPrintDictionary(AsmPrinter *p, Operation *op, bool properties, Slice<Text> elided, bool withKeyword) {
   NamedAttrList list(op->getRawDictionaryAttrs());

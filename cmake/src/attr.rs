@@ -4,7 +4,7 @@ use melior::ir::AttributeLike;
 use mlir_sys::MlirNamedAttribute;
 
 use crate::ffi::{Parts, Slice, Text, string_ref};
-use crate::{Context, Custom, Location, Type};
+use crate::{Context, Custom, Type};
 
 handle! {
     /// An attribute.
@@ -223,11 +223,6 @@ impl<'c> Attr<'c> {
         c!(mlirAttributeIsAType(self.raw())).then(|| Type::wrap(c!(mlirTypeAttrGetValue(self.raw()))))
     }
 
-    /// The location that this attribute is.
-    pub fn as_location(self) -> Option<Location<'c>> {
-        c!(mlirAttributeIsALocation(self.raw())).then(|| Location::wrap(c!(mlirLocationFromAttribute(self.raw()))))
-    }
-
     /// The items of `[a, b]`.
     pub fn as_array(self) -> Option<&'c [Self]> {
         c!(mlirAttributeIsAArray(self.raw())).then(|| hloArrayElements(self).get())
@@ -286,11 +281,6 @@ impl<'c> Attr<'c> {
     /// Whether this is `dense<…>`.
     pub fn is_dense(self) -> bool {
         c!(mlirAttributeIsADenseElements(self.raw()))
-    }
-
-    /// Whether this is `dense_resource<…>`.
-    pub fn is_resource(self) -> bool {
-        c!(mlirAttributeIsADenseResourceElements(self.raw()))
     }
 
     /// Whether this is `dense<…>` that stores one element for all.

@@ -82,11 +82,9 @@ unsafe extern "C" {
     safe fn hloParseAttribute<'c>(p: &Parser<'c>, ty: Option<Type<'c>>) -> Option<Attr<'c>>;
     safe fn hloParseOptionalAttribute<'c>(p: &Parser<'c>, attr: &mut Option<Attr<'c>>) -> Outcome;
     safe fn hloParseType<'c>(p: &Parser<'c>) -> Option<Type<'c>>;
-    safe fn hloParseOptionalType<'c>(p: &Parser<'c>, ty: &mut Option<Type<'c>>) -> Outcome;
     safe fn hloParseDictionary<'c>(p: &Parser<'c>, with_keyword: bool, dictionary: &mut Option<Attr<'c>>) -> bool;
     safe fn hloParseOperand<'c>(p: &Parser<'c>, operand: &mut Operand<'c>) -> Outcome;
     safe fn hloParseArgument<'c>(p: &Parser<'c>, typed: bool, argument: &mut Argument<'c>) -> Outcome;
-    safe fn hloParseLocation<'c>(p: &Parser<'c>, location: &mut Option<Location<'c>>) -> bool;
     safe fn hloParserAddRegion<'c>(p: &Parser<'c>) -> Region<'c>;
     safe fn hloParseRegion(p: &Parser, region: Region, arguments: Slice<Argument>, shadowing: bool) -> bool;
     safe fn hloParserAddOperand(p: &Parser, operand: &Operand, ty: Type) -> bool;
@@ -224,12 +222,6 @@ impl<'c> Parser<'c> {
         hloParseType(self).ok_or(Reported)
     }
 
-    /// A type, if one is next.
-    pub fn optional_type(&self) -> Parsed<Option<Type<'c>>> {
-        let mut ty = None;
-        hloParseOptionalType(self, &mut ty).with(ty)
-    }
-
     /// The entries of `{…}`, or of `attributes {…}`; none if it is absent.
     pub fn dictionary(&self, with_keyword: bool) -> Parsed<Vec<(&'c str, Attr<'c>)>> {
         let mut dictionary = None;
@@ -265,12 +257,6 @@ impl<'c> Parser<'c> {
     /// `%name`, with `: type` if `typed`, and an optional location.
     pub fn argument(&self, typed: bool) -> Parsed<Argument<'c>> {
         self.required(self.optional_argument(typed)?, "an argument")
-    }
-
-    /// `loc(…)`, if it is next.
-    pub fn optional_location(&self) -> Parsed<Option<Location<'c>>> {
-        let mut location = None;
-        check(hloParseLocation(self.op(), &mut location)).map(|()| location)
     }
 
     /// Gives the op another region, empty so far.

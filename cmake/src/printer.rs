@@ -24,7 +24,6 @@ unsafe extern "C" {
     safe fn hloPrintLocation(p: *mut c_void, location: Location);
     safe fn hloPrintRegion(p: *mut c_void, region: Region, arguments: bool, terminators: bool);
     safe fn hloPrintNewline(p: *mut c_void);
-    safe fn hloPrintIndent(p: *mut c_void, more: bool);
     safe fn hloPrintGeneric(p: *mut c_void, op: Op);
     safe fn hloPrintDictionary(p: *mut c_void, op: Op, properties: bool, elided: Slice<Text>, with_keyword: bool);
 }
@@ -117,13 +116,6 @@ impl Printer {
     /// Starts a line at the present indentation.
     pub fn newline(&self) {
         hloPrintNewline(self.op());
-    }
-
-    /// Runs `print` one level of indentation deeper.
-    pub fn indented(&self, print: impl FnOnce()) {
-        hloPrintIndent(self.op(), true);
-        print();
-        hloPrintIndent(self.op(), false);
     }
 
     /// Prints what follows the op's name in generic form.

@@ -319,12 +319,6 @@ impl<'c> Rewriter<'c> {
         c!(mlirBlockEraseArgument(block.raw(), at as u32));
     }
 
-    /// Moves an op to just before another.
-    pub fn move_op_before(&self, op: Op<'c>, anchor: Op<'c>) {
-        self.step_past(op);
-        c!(mlirRewriterBaseMoveOpBefore(self.raw, op.raw(), anchor.raw()));
-    }
-
     /// Moves the blocks of `from` into the empty region `to`.
     pub fn move_region(&self, from: Region<'c>, to: Region<'c>) {
         c!(mlirRegionTakeBody(to.raw(), from.raw()));

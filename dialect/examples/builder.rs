@@ -1,4 +1,4 @@
-// Builds a function with a loop and a reduction, in a melior context of the caller's.
+//! Builds a function with a loop and a reduction, in a melior context of the caller's.
 
 use hlo_bridge::{InsertionPoint, Location, OwnedOp, Rewriter, Type};
 use hlo_dialect::{Builder, ComparisonDirection, Flavor, Result};

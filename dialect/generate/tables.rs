@@ -9,7 +9,10 @@ use super::template;
 pub fn generate(ops: &[Op]) -> String {
     let mut out = String::new();
     emit!(out, "/// What an op means. StableHLO and MHLO share the kinds of the ops that they both have.");
-    emit!(out, "#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]\npub enum Kind {{");
+    emit!(
+        out,
+        "#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]\n#[non_exhaustive]\npub enum Kind {{"
+    );
     for op in ops {
         emit!(out, "    /// {}\n    {},", op.summary.replace('[', "\\["), op.name);
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 /// A constraint that an op breaks.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Error {
     /// The constraint's name: that of the specification, such as `transpose_c2`, where it has one.
     pub constraint: String,

@@ -7,6 +7,7 @@ use crate::definition::DEFINITIONS;
 
 /// One of the dialects of this crate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Flavor {
     /// `stablehlo`
     Stablehlo,

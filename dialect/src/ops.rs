@@ -35,6 +35,7 @@ macro_rules! views {
     ($($name:ident $summary:literal,)*) => {
         /// An op as the view of its kind.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
         pub enum View<'c> {
             $(#[doc = $summary] $name($name<'c>),)*
         }

@@ -48,12 +48,6 @@ pub fn tensor_type(ty: Type<'_>) -> Result<TensorType> {
     Ok(TensorType::new(supported_element_type(ty)?, shape.iter().map(|&size| size as usize).collect::<Vec<_>>()))
 }
 
-/// The MLIR form of a tensor type.
-pub fn mlir_tensor_type<'c>(context: Context<'c>, ty: &TensorType) -> Type<'c> {
-    let shape: Vec<i64> = ty.shape.iter().map(|&size| size as i64).collect();
-    Type::tensor(&shape, mlir_type(context, ty.element))
-}
-
 /// The type of the tensor that [`to_tensor`] gives.
 fn type_of(attr: Attr<'_>) -> Result<TensorType> {
     if let Some(element) = attr.dense_array_element() {
@@ -65,13 +59,6 @@ fn type_of(attr: Attr<'_>) -> Result<TensorType> {
         Some(ty) if attr.scalar_bits().is_some() => Ok(TensorType::new(supported_element_type(ty)?, [])),
         _ => bail!("{attr} is neither a tensor nor a number"),
     }
-}
-
-/// The bytes of a constant, without a copy, if MLIR stores every element just as the runtime does.
-pub fn borrow_bytes(attr: Attr<'_>) -> Option<&[u8]> {
-    let (ty, bytes) = (type_of(attr).ok()?, attr.raw_bytes()?);
-    let aligned = bytes.as_ptr().addr().is_multiple_of(ty.element.alignment());
-    (ty.element.bits() >= 8 && aligned && ty.byte_size() == Ok(bytes.len())).then_some(bytes)
 }
 
 /// The one element of a splat, as a tensor of rank 0.

@@ -18,7 +18,6 @@
 //! # Ok::<(), hlo::Error>(())
 //! ```
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
 
 mod aot;
 #[doc(hidden)]

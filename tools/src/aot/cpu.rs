@@ -4,8 +4,11 @@ use hlo_bridge::llvm::Target;
 use hlo_runtime::{Error, Result, bail};
 use itertools::Itertools;
 
-/// The features that LLVM uses without being asked, by the `cpuid` leaf, subleaf and register that report them.
-const X86: [(u32, u32, u32, &[(&str, u32)]); 7] = [
+/// A `cpuid` leaf, subleaf and register, and the features that its bits report.
+type Word = (u32, u32, u32, &'static [(&'static str, u32)]);
+
+/// The features that LLVM uses without being asked.
+const X86: [Word; 7] = [
     (1, 0, 2, &[("sse3", 0), ("pclmul", 1), ("ssse3", 9), ("fma", 12), ("sse4.1", 19), ("sse4.2", 20)]),
     (1, 0, 2, &[("movbe", 22), ("popcnt", 23), ("avx", 28), ("f16c", 29)]),
     (7, 0, 1, &[("bmi", 3), ("avx2", 5), ("bmi2", 8), ("avx512f", 16), ("avx512dq", 17), ("adx", 19)]),
@@ -16,7 +19,7 @@ const X86: [(u32, u32, u32, &[(&str, u32)]); 7] = [
 ];
 
 /// The same for AArch64, by the word of `HWCAP`.
-const AARCH64: [(u32, u32, u32, &[(&str, u32)]); 2] = [
+const AARCH64: [Word; 2] = [
     (0, 0, 0, &[("fullfp16", 10), ("rdm", 12), ("complxnum", 14), ("sha3", 17), ("dotprod", 20), ("fp16fml", 23)]),
     (0, 0, 1, &[("i8mm", 13), ("bf16", 14)]),
 ];
