@@ -67,8 +67,10 @@ impl<'c> Quantization<'c> {
     pub fn ty(&self) -> Option<Type<'c>> {
         let count = self.scales.len();
         let paired = count == self.zero_points.len() && count > 0 && (count == 1 || self.axis.is_some());
-        let typed = self.storage.as_integer().is_some_and(|(bits, _)| bits <= 32) && self.expressed.is_float();
-        if !(paired && typed && self.storage.context().load_dialect("quant")) {
+        let bits = self.storage.as_integer().map(|(bits, _)| bits).filter(|bits| (1..=32).contains(bits))?;
+        let least = if self.signed { -(1 << (bits - 1)) } else { 0 };
+        let fits = least <= self.min && self.min < self.max && self.max < least + (1 << bits);
+        if !(paired && fits && self.expressed.is_float() && self.storage.context().load_dialect("quant")) {
             return None;
         }
         let flags = if self.signed { c!(mlirQuantizedTypeGetSignedFlag()) } else { 0 };

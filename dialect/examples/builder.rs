@@ -1,4 +1,5 @@
-//! Builds a function with a loop and a reduction, in a melior context of the caller's.
+// Builds a function with a loop and a reduction, in a melior context of the caller's.
+#![allow(missing_docs, reason = "rustdoc includes this file as an example, where it can have no crate comment")]
 
 use hlo_bridge::{InsertionPoint, Location, OwnedOp, Rewriter, Type};
 use hlo_dialect::{Builder, ComparisonDirection, Flavor, Result};

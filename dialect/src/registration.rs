@@ -194,10 +194,10 @@ impl Dialect for Hooks {
     }
 
     fn read_attribute<'c>(&self, reader: &Reader<'c>) -> Parsed<Attr<'c>> {
-        bytecode::read_attribute(self.0, reader)
+        bytecode::without_cycles(reader, |reader| bytecode::read_attribute(self.0, reader))
     }
 
     fn read_type<'c>(&self, reader: &Reader<'c>) -> Parsed<Type<'c>> {
-        bytecode::read_type(self.0, reader)
+        bytecode::without_cycles(reader, |reader| bytecode::read_type(self.0, reader))
     }
 }

@@ -3,6 +3,8 @@
 
 mod sdy;
 
+use std::cell::Cell;
+
 use hlo_bridge::bytecode::Reader;
 use hlo_bridge::{Attr, Parsed, Type};
 
@@ -54,6 +56,20 @@ const MHLO: [&str; 8] = [
 ];
 
 const CHLO: [&str; 2] = ["comparison_direction", "comparison_type"];
+
+/// When entries nest deeply, MLIR makes a read fail and tries it again later. It would do so for ever on a corrupt
+/// entry that contains itself, so a long run of failures ends in one that does not consult MLIR.
+pub(crate) fn without_cycles<'c, T>(reader: &Reader<'c>, read: impl FnOnce(&Reader<'c>) -> Parsed<T>) -> Parsed<T> {
+    const MOST_FAILURES: u32 = 2000;
+    thread_local!(static FAILURES: Cell<u32> = const { Cell::new(0) });
+    if FAILURES.get() > MOST_FAILURES {
+        FAILURES.set(0);
+        return Err(reader.error("an attribute or a type contains itself"));
+    }
+    let outcome = read(reader);
+    FAILURES.set(if outcome.is_ok() { 0 } else { FAILURES.get() + 1 });
+    outcome
+}
 
 pub(crate) fn read_attribute<'c>(flavor: Flavor, r: &Reader<'c>) -> Parsed<Attr<'c>> {
     let code = r.unsigned()?;

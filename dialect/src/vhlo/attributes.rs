@@ -99,8 +99,13 @@ fn read_tensor<'c>(r: &Reader<'c>) -> Parsed<Attr<'c>> {
     let count = |ty: Type<'_>| ty.static_shape()?.iter().try_fold(1_i64, |count, &size| count.checked_mul(size));
     let ty = types::checked(r, "constant", |ty| count(ty).is_some() && !ty.element().is_quantized())?;
     let (bytes, count) = (r.blob()?, count(ty).unwrap_or_default() as usize);
+    let bits = width(ty.element());
     // Booleans are packed, but some producers wrote a byte for each, or a splat as 1.
     let attr = match bytes {
+        // The bits above a narrow element mean nothing, but MLIR would print them.
+        _ if (2..8).contains(&bits) => {
+            Attr::dense(ty, &bytes.iter().map(|byte| byte % (1 << bits)).collect::<Vec<_>>())
+        }
         _ if !ty.element().is_bool() || count == 0 => Attr::dense(ty, bytes),
         [only] if !(2..=8).contains(&count) => Attr::splat(ty, Attr::bool(r.context(), *only != 0)),
         _ if bytes.len() == count => {

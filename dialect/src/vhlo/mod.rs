@@ -10,7 +10,6 @@ mod types;
 mod version;
 mod write;
 
-use std::cell::Cell;
 use std::sync::LazyLock;
 
 use hlo_bridge::bytecode::{Reader, Writer};
@@ -18,6 +17,7 @@ use hlo_bridge::dialect::{Definition, Dialect, OpDefinition, Property, traits};
 use hlo_bridge::{Attr, Context, Custom, Location, Op, OwnedOp, Parsed, Reported, Source, Type};
 pub use version::Version;
 
+use crate::bytecode::without_cycles;
 use revisions::{REVISIONS, Subject};
 
 const NAME: &str = "vhlo";
@@ -60,20 +60,6 @@ impl Dialect for Vhlo {
     fn write_type<'c>(&self, ty: Custom<'c>, writer: &Writer<'c>) -> bool {
         ty.payload.as_type().and_then(|ty| types::write(ty, writer)).is_some()
     }
-}
-
-/// When entries nest deeply, MLIR makes a read fail and tries it again later. It would do so for ever on a corrupt
-/// entry that contains itself, so a long run of failures ends in one that does not consult MLIR.
-fn without_cycles<'c, T>(reader: &Reader<'c>, read: fn(&Reader<'c>) -> Parsed<T>) -> Parsed<T> {
-    const MOST_FAILURES: u32 = 2000;
-    thread_local!(static FAILURES: Cell<u32> = const { Cell::new(0) });
-    if FAILURES.get() > MOST_FAILURES {
-        FAILURES.set(0);
-        return Err(reader.error("an attribute or a type contains itself"));
-    }
-    let outcome = read(reader);
-    FAILURES.set(if outcome.is_ok() { 0 } else { FAILURES.get() + 1 });
-    outcome
 }
 
 /// The version that follows the magic number and the one-byte version of the bytecode format.

@@ -7,14 +7,15 @@ use super::Cursor;
 use crate::load::text::{MOST_BRACKETS, check_depth, most_expanded};
 
 // The fields of each code, as far as they matter: `a` an attribute, `t` a type, `n` a number, `s` a shape, `b` a blob.
-// A capital is a list of those, and `P` a list of pairs of attributes.
+// A capital is a list of those, and `P` a list of pairs of attributes. `l` and `h` are the lowest and highest value
+// of a quantized type, and `_` is any other number.
 const ATTRIBUTES: [&str; 23] = [
     "A", "P", "n", "nt", "a", "aA", "t", "", "t", "t", "aa", "a", "A", "Aa", "aa", "", "t", "tnb", "tb", "tn", "taa",
     "a", "aN",
 ];
 const TYPES: [&str; 21] =
     ["n", "", "TT", "", "", "", "", "", "", "t", "sta", "asta", "", "st", "ast", "T", "t", "at", "t", "st", "bst"];
-const QUANTIZED_TYPES: [&str; 7] = ["", "nt", "ntt", "t", "ntt", "nttnnnNN", "nttnnNNaa"];
+const QUANTIZED_TYPES: [&str; 7] = ["", "ntlh", "nttlh", "t", "ntt__lh", "ntt_lhNN", "nttlhNNaa"];
 /// Only what can hold others of its kind. The readers of this project check the rest.
 const VHLO_ATTRIBUTES: [(usize, &str); 3] = [(1, "A"), (6, "P"), (17, "t")];
 const VHLO_TYPES: [(usize, &str); 3] = [(8, "TT"), (23, "T"), (42, "T")];
@@ -29,6 +30,7 @@ const DENSE_STRINGS: usize = 19;
 const SPARSE: usize = 20;
 
 const INTEGER_TYPE: usize = 0;
+const INDEX_TYPE: usize = 1;
 const COMPLEX_TYPE: usize = 9;
 const WIDEST_INTEGER: usize = (1 << 24) - 1;
 /// `?` in the zigzag form of signed numbers, in which every other negative size is odd too.
@@ -43,7 +45,8 @@ struct Entry<'a> {
     /// Its last field of each kind.
     ty: usize,
     number: usize,
-    blob: usize,
+    blob: &'a [u8],
+    range: Option<[i64; 2]>,
     /// The number of elements in a static shape.
     count: Option<usize>,
     rest: Cursor<'a>,
@@ -69,6 +72,7 @@ pub fn check(mut table: Cursor<'_>, mut data: Cursor<'_>, dialects: &[&[u8]], st
         .iter()
         .all(|entry| entry.code != Some(INTEGER_TYPE) || is_integer_sound(entry))
         .then_some(())?;
+    entries.iter().all(|entry| entry.holds_range(&entries)).then_some(())?;
     entries[..attributes].iter().try_for_each(|entry| entry.check_data(&entries, strings))
 }
 
@@ -87,7 +91,8 @@ impl<'a> Entry<'a> {
             (Some((b"vhlo", _)), _) => listed(if is_type { &VHLO_TYPES } else { &VHLO_ATTRIBUTES }),
             _ => None,
         };
-        let (mut parts, mut ty, mut number, mut blob, mut count) = (vec![], 0, 0, 0, None);
+        let (mut parts, mut ty, mut number, mut blob, mut count) = (vec![], 0, 0, &[][..], None);
+        let (mut range, signed) = (None, |zigzag: usize| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64));
         for field in fields.unwrap_or_default().chars() {
             match field {
                 'a' => parts.push(rest.number()?),
@@ -96,7 +101,10 @@ impl<'a> Entry<'a> {
                     parts.push(ty);
                 }
                 'n' => number = rest.number()?,
-                'b' => blob = rest.count().and_then(|length| rest.take(length))?.rest.len(),
+                'b' => blob = rest.count().and_then(|length| rest.take(length))?.rest,
+                'l' => range = Some([signed(rest.number()?); 2]),
+                'h' => range.as_mut()?[1] = signed(rest.number()?),
+                '_' => drop(rest.number()?),
                 's' => {
                     let sizes = rest.list()?;
                     sizes.iter().all(|&size| size == DYNAMIC || size % 2 == 0).then_some(())?;
@@ -110,7 +118,7 @@ impl<'a> Entry<'a> {
             }
         }
         let code = code.filter(|_| dialect == Some(b"builtin"));
-        Some(Self { code, is_text: dialect.is_none(), parts, ty, number, blob, count, rest })
+        Some(Self { code, is_text: dialect.is_none(), parts, ty, number, blob, range, count, rest })
     }
 
     /// The bits in which an element of this type is stored, unless the type is no number.
@@ -130,22 +138,44 @@ impl<'a> Entry<'a> {
         matches!(self.code, None | Some(3..=8)) && self.bits(all).is_some()
     }
 
+    /// Whether the storage type of a quantized type holds its range.
+    fn holds_range(&self, all: &[Self]) -> bool {
+        let Some([low, high]) = self.range else { return true };
+        let (storage, is_signed) = (&all[self.parts[0]], self.number & 1 == 1);
+        let bits = storage.number >> 2;
+        let least = || if is_signed { -(1 << (bits - 1)) } else { 0 };
+        storage.code == Some(INTEGER_TYPE)
+            && (1..=32).contains(&bits)
+            && least() <= low
+            && low < high
+            && high < least() + (1 << bits)
+    }
+
     fn check_data(&self, all: &[Self], strings: &[&[u8]]) -> Option<()> {
-        let is_name = |key: &Self| key.code == Some(STRING) && strings.get(key.number).is_some_and(|it| !it.is_empty());
+        let is_name = |key: &Self| {
+            key.code == Some(STRING)
+                && strings.get(key.number).is_some_and(|it| !it.is_empty() && str::from_utf8(it).is_ok())
+        };
         let fits = match self.code {
             Some(DICTIONARY) => {
                 self.parts.iter().step_by(2).map(|&key| all[key].number).all_unique()
                     && self.parts.iter().step_by(2).all(|&key| is_name(&all[key]))
             }
+            Some(INTEGER) if !matches!(all[self.ty].code, Some(INTEGER_TYPE | INDEX_TYPE)) => false,
             Some(FLOAT) if !all[self.ty].is_float(all) => false,
             Some(INTEGER | FLOAT) if all[self.ty].bits(all).is_some_and(|bits| bits > 64) => {
                 { self.rest }.count().is_some()
             }
-            Some(ARRAY) => self.number.checked_mul(all[self.ty].bits(all)?.div_ceil(8)) == Some(self.blob),
+            Some(ARRAY) => self.number.checked_mul(all[self.ty].bits(all)?.div_ceil(8)) == Some(self.blob.len()),
             Some(DENSE) => {
                 let (count, bits) = (all[self.ty].count?, all[all[self.ty].ty].bits(all)?);
                 let whole = count.checked_mul(bits).map(|bits| bits.div_ceil(8));
-                whole == Some(self.blob) || self.blob == bits.div_ceil(8)
+                let element = &all[all[self.ty].ty];
+                let (width, is_unsigned) =
+                    (element.number >> 2, element.code == Some(INTEGER_TYPE) && element.number & 3 == 2);
+                let overflows =
+                    is_unsigned && (2..8).contains(&width) && self.blob.iter().any(|byte| byte >> width != 0);
+                (whole == Some(self.blob.len()) || self.blob.len() == bits.div_ceil(8)) && !overflows
             }
             Some(DENSE_STRINGS) => self.number != 0 || all[self.ty].count? <= self.rest.rest.len(),
             Some(SPARSE) => all[self.ty].count.is_some(),
