@@ -1,7 +1,7 @@
 """Measures how hlo-run scales: compile time with depth, memory with inlined weights, and speed with threads.
 
 With --models, a folder of programs that each have a model.mlir and input0.npy, input1.npy, …, it also compares their
-peak memory with XLA's and their time on one and two threads. Needs a Python with jax.
+peak memory with XLA's and their time on one and two threads. Needs a Python with jax, and GNU time.
 """
 
 import argparse

@@ -58,7 +58,7 @@ fn failure(context: &Context, seed: u64, folder: Option<&Path>) -> Option<String
 
 #[test]
 fn every_engine_agrees() {
-    let folder = std::env::var_os("HLO_EXPORT");
+    let folder = std::env::var_os("HLO_EXPORT").inspect(|folder| fs::create_dir_all(folder).unwrap());
     // A crash ends the process, and then this file names the seed.
     let progress = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("running-{}", seeds().start));
     let mut context = Context::new();
