@@ -33,7 +33,9 @@ def compare(tools: Path, folder: Path, scratch: Path) -> float:
     checked = ["--print", "type", "--expect", results, "--tolerance", 0]
     rounds = [(median(model, repeat, *checked), median(library, repeat, *checked)) for _ in range(ROUNDS)]
     jit, ahead = map(min, zip(*rounds, strict=True))
-    print(f"{folder.name:24} {jit:9.4f} {ahead:9.4f} {ahead / jit:6.2f} {library.stat().st_size / 1024:9.0f}", flush=True)
+    print(
+        f"{folder.name:24} {jit:9.4f} {ahead:9.4f} {ahead / jit:6.2f} {library.stat().st_size / 1024:9.0f}", flush=True
+    )
     return ahead / jit
 
 

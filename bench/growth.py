@@ -59,7 +59,12 @@ def loops(count: int) -> str:
     return function("@main", constants + [loop(at) for at in range(count)], f"%x{count}")
 
 
-PROGRAMS: list[tuple[Callable[[int], str], int]] = [(chain, 10_000), (functions, 1000), (concatenate, 1000), (loops, 100)]
+PROGRAMS: list[tuple[Callable[[int], str], int]] = [
+    (chain, 10_000),
+    (functions, 1000),
+    (concatenate, 1000),
+    (loops, 100),
+]
 RUN = ["hlo-run", "--random-inputs", "1", "--print", "type"]
 COMMANDS = {
     "simplify": ["hlo-opt", "--inline", "--canonicalize"],

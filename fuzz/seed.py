@@ -40,7 +40,9 @@ def main() -> None:
         target, flags = [("json", ["--mlir-to-json"]), ("vhlo", ["--serialize", f"--target={version}"])][number % 2]
         done = subprocess.run([tools / "hlo-translate", *flags], input=program, capture_output=True, check=False)
         if done.returncode == 0 and number % 10 == 1:
-            done = subprocess.run([tools / "hlo-opt", "--emit-bytecode"], input=program, capture_output=True, check=False)
+            done = subprocess.run(
+                [tools / "hlo-opt", "--emit-bytecode"], input=program, capture_output=True, check=False
+            )
         if done.returncode == 0:
             save(target, f"seed{number}", re.sub(rb"\n *", b"", done.stdout) if target == "json" else done.stdout)
     for target, pattern in [("json", "examples/*.json"), ("vhlo", "test/**/*.mlirbc"), ("exports", "test/**/*.jax")]:
@@ -55,7 +57,7 @@ def main() -> None:
         identity = f"func.func @main(%x: {ty}) -> {ty} {{ return %x : {ty} }}".encode()
         for kind in ["npy", "npz", "safetensors"]:
             output = save("tensors", f"{number}.{kind}", b"")
-            command = [tools / "hlo-run", "--input", literal, "-o", output]
+            command = [str(tools / "hlo-run"), "--input", literal, "-o", str(output)]
             subprocess.run(command, input=identity, capture_output=True, check=False)
 
 
