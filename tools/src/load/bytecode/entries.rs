@@ -126,7 +126,7 @@ impl<'a> Entry<'a> {
         Some(match self.code {
             Some(INTEGER_TYPE) if self.number >> 2 == 1 => 1,
             Some(INTEGER_TYPE) => (self.number >> 2).next_multiple_of(8),
-            Some(COMPLEX_TYPE) => 2 * all[self.ty].bits(all)?.max(8),
+            Some(COMPLEX_TYPE) => all[self.ty].bits(all)?.max(8).checked_mul(2)?,
             Some(code @ (1 | 3..=8)) => [0, 64, 0, 16, 16, 32, 64, 80, 128][code],
             _ if self.is_text && self.rest.rest.starts_with(b"tf32") => 24,
             _ if self.is_text && matches!(self.rest.rest, [b'f', b'4' | b'6' | b'8', b'E', ..]) => 8,
