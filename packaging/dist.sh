@@ -20,8 +20,8 @@ for tool in hlo-opt hlo-run hlo-translate; do
     "$root/bin/$tool" --completions fish >"$root/share/fish/vendor_completions.d/$tool.fish"
 done
 
-# Of the kernels' archive, only what its three functions reach.
-ld -r --gc-sections -u hlo_kernel_open -u hlo_kernel_run -u hlo_kernel_close "$bin/libhlo_kernels.a" -o "$root/kernels.o"
+# Of the kernels' archive, only what its functions reach.
+ld -r --gc-sections -uhlo_kernel_{open,open_lapack,run,close} "$bin/libhlo_kernels.a" -o "$root/kernels.o"
 strip --strip-debug -R .llvmbc -R .llvmcmd "$root/kernels.o"
 ar rcsD "$root/lib/libhlo_kernels.a" "$root/kernels.o"
 rm "$root/kernels.o"

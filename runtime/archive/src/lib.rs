@@ -42,14 +42,6 @@ pub struct Services {
     report: extern "C" fn(bool, *const u8, usize),
 }
 
-fn prepare(call: CustomCall) -> Result<Kernel> {
-    Ok(kernels::prepare(&call)?.unwrap_or_else(|| {
-        Box::new(move |threads, inputs, outputs| {
-            hlo_lapack::call(&call, inputs, outputs, threads).unwrap_or_else(|| Err(call.unknown()))
-        })
-    }))
-}
-
 impl Services {
     fn attempt<T>(&self, work: impl FnOnce() -> Result<T>) -> Option<T> {
         let report = |error: Error| {
@@ -84,7 +76,23 @@ impl Services {
     }
 }
 
-/// Readies a kernel, or reports why not and gives null.
+/// # Safety
+/// `target` and the texts of the `count` settings must be C strings.
+unsafe fn describe(target: *const c_char, settings: *const Setting, count: usize) -> CustomCall {
+    // SAFETY: passed on from the caller.
+    let (bytes, settings) = unsafe { (|text| CStr::from_ptr(text).to_bytes(), slice::from_raw_parts(settings, count)) };
+    let value = |setting: &Setting| match setting.kind {
+        b'i' => ConfigValue::Integer(setting.integer),
+        b'f' => ConfigValue::Float(setting.real),
+        b's' => ConfigValue::String(bytes(setting.text).into()),
+        _ => ConfigValue::List(bytes(setting.text).iter().map(|&flag| ConfigValue::Bool(flag == b'1')).collect()),
+    };
+    let string = |text| String::from_utf8_lossy(bytes(text)).into_owned();
+    let config = settings.iter().map(|setting| (string(setting.key), value(setting))).collect();
+    CustomCall { target: string(target), config, ..CustomCall::default() }
+}
+
+/// Readies one of the runtime's own kernels, or reports why not and gives null.
 ///
 /// # Safety
 /// `target` and the texts of the `count` settings must be C strings.
@@ -96,16 +104,26 @@ pub unsafe extern "C" fn hlo_kernel_open(
     count: usize,
 ) -> Option<Box<Kernel>> {
     // SAFETY: passed on from the caller.
-    let (bytes, settings) = unsafe { (|text| CStr::from_ptr(text).to_bytes(), slice::from_raw_parts(settings, count)) };
-    let value = |setting: &Setting| match setting.kind {
-        b'i' => ConfigValue::Integer(setting.integer),
-        b'f' => ConfigValue::Float(setting.real),
-        b's' => ConfigValue::String(bytes(setting.text).into()),
-        _ => ConfigValue::List(bytes(setting.text).iter().map(|&flag| ConfigValue::Bool(flag == b'1')).collect()),
-    };
-    let string = |text| String::from_utf8_lossy(bytes(text)).into_owned();
-    let config = settings.iter().map(|setting| (string(setting.key), value(setting))).collect();
-    services.attempt(|| prepare(CustomCall { target: string(target), config, ..CustomCall::default() }).map(Box::new))
+    let call = unsafe { describe(target, settings, count) };
+    services.attempt(|| kernels::prepare(&call)?.map(Box::new).ok_or_else(|| call.unknown()))
+}
+
+/// Readies a factorisation.
+///
+/// # Safety
+/// As for [`hlo_kernel_open`].
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hlo_kernel_open_lapack(
+    _: &Services,
+    target: *const c_char,
+    settings: *const Setting,
+    count: usize,
+) -> Box<Kernel> {
+    // SAFETY: passed on from the caller.
+    let call = unsafe { describe(target, settings, count) };
+    Box::new(Box::new(move |threads, inputs, outputs| {
+        hlo_lapack::call(&call, inputs, outputs, threads).unwrap_or_else(|| Err(call.unknown()))
+    }))
 }
 
 /// Runs a kernel, and tells whether it succeeded.

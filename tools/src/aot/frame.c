@@ -97,24 +97,22 @@ static void parallel(frame *call, nest kernel, const size_t *words, size_t first
 typedef struct {
   operand from, to;
   size_t share;
+  /* A source that is shorter than its target is one element, which this repeats. */
+  char line[ALIGNMENT];
+  bool is_one_byte;
 } copying;
 
-/* A source that is shorter than its target is one element, to be repeated. */
 static void copy_range(const copying *c, size_t start, size_t end) {
-  char *target = c->to.data + start, line[ALIGNMENT];
+  char *target = c->to.data + start;
   if (c->from.bytes == c->to.bytes) {
     memcpy(target, c->from.data + start, end - start);
-    return;
+  } else if (c->is_one_byte) {
+    memset(target, c->line[0], end - start);
+  } else {
+    for (; start + sizeof c->line <= end; start += sizeof c->line, target += sizeof c->line)
+      memcpy(target, c->line, sizeof c->line);
+    memcpy(target, c->line, end - start);
   }
-  for (size_t at = 0; at < sizeof line; ++at)
-    line[at] = c->from.data[at & (c->from.bytes - 1)];
-  if (!memcmp(line, line + 1, sizeof line - 1)) {
-    memset(target, line[0], end - start);
-    return;
-  }
-  for (; start + sizeof line <= end; start += sizeof line, target += sizeof line)
-    memcpy(target, line, sizeof line);
-  memcpy(target, line, end - start);
 }
 
 static void copy_share(const void *state, size_t task, size_t worker) {
@@ -123,15 +121,18 @@ static void copy_share(const void *state, size_t task, size_t worker) {
   copy_range(c, task * c->share, smaller(c->to.bytes, (task + 1) * c->share));
 }
 
+/* Whether the hole spans all of the dimensions from `axis` on. */
+static bool is_whole(const int64_t *hole, operand to, size_t axis) {
+  return !memcmp(hole + to.rank + axis, to.shape + axis, (to.rank - axis) * sizeof *hole);
+}
+
 static void copy_around(const copying *c, const int64_t *hole, size_t axis, size_t start, size_t end) {
-  size_t rank = c->to.rank, rest = (rank - axis) * sizeof *hole;
-  if (!memcmp(hole + rank + axis, c->to.shape + axis, rest))
-    return;
   size_t stride = (end - start) / c->to.shape[axis];
-  size_t top = start + (size_t)hole[axis] * stride, bottom = top + (size_t)hole[rank + axis] * stride;
+  size_t top = start + (size_t)hole[axis] * stride, bottom = top + (size_t)hole[c->to.rank + axis] * stride;
   copy_range(c, start, top);
-  for (; top < bottom; top += stride)
-    copy_around(c, hole, axis + 1, top, top + stride);
+  if (!is_whole(hole, c->to, axis + 1))
+    for (; top < bottom; top += stride)
+      copy_around(c, hole, axis + 1, top, top + stride);
   copy_range(c, bottom, end);
 }
 
@@ -146,10 +147,15 @@ static bool is_worth_skipping(const int64_t *hole, operand to) {
 }
 
 static void copy(operand from, operand to, const int64_t *hole) {
-  if (!to.bytes)
+  if (!to.bytes || (hole && is_whole(hole, to, 0)))
     return;
   size_t tasks = smaller(larger(1, to.bytes >> 18), thread_count() * TASKS_PER_THREAD);
-  copying job = {from, to, piece(to.bytes, ALIGNMENT, tasks)};
+  copying job = {.from = from, .to = to, .share = piece(to.bytes, ALIGNMENT, tasks)};
+  if (from.bytes != to.bytes) {
+    for (size_t at = 0; at < sizeof job.line; ++at)
+      job.line[at] = from.data[at & (from.bytes - 1)];
+    job.is_one_byte = !memcmp(job.line, job.line + 1, sizeof job.line - 1);
+  }
   if (hole && is_worth_skipping(hole, to))
     copy_around(&job, hole, 0, 0, to.bytes);
   else
@@ -201,13 +207,12 @@ static hlo_status refuse(const char *text, const operand *values, size_t count) 
 
 #if HAS_KERNELS
 /* `Services` in runtime/archive. */
-typedef struct {
+typedef struct services {
   size_t threads;
   void (*run)(size_t, task_body, const void *);
   void (*report)(bool, const char *, size_t);
 } services;
 
-void *hlo_kernel_open(const services *, const char *, const setting *, size_t);
 bool hlo_kernel_run(const services *, void *, const operand *, size_t, size_t);
 void hlo_kernel_close(void *);
 
@@ -222,7 +227,7 @@ static hlo_status run_kernel(size_t number, const operand *operands) {
   const site *at = &sites[number];
   services given = {thread_count(), run_tasks, report};
   if (!kernels[number]) {
-    void *none = NULL, *opened = hlo_kernel_open(&given, at->text, at->settings, at->number);
+    void *none = NULL, *opened = at->open(&given, at->text, at->settings, at->number);
     if (!opened)
       return reported;
     if (!atomic_compare_exchange_strong(&kernels[number], &none, opened))

@@ -30,6 +30,11 @@ typedef struct {
   const char *text;
 } setting;
 
+/* A program links only the one that it names, since the factorisations take megabytes. */
+struct services;
+typedef void *opener(const struct services *, const char *target, const setting *, size_t count);
+opener hlo_kernel_open, hlo_kernel_open_lapack;
+
 typedef struct {
   enum { KERNEL, COPY, RESERVE, OUTPUT, FAIL } action;
   const char *location;
@@ -40,6 +45,7 @@ typedef struct {
   /* The number of a kernel's settings, or the port of an output. */
   size_t number;
   const setting *settings;
+  opener *open;
   /* The offsets and then the sizes of the box that a copy need not write. */
   const int64_t *hole;
 } site;

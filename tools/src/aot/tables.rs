@@ -74,7 +74,11 @@ fn site(site: &Site, output_ports: &[Option<usize>]) -> Result<String> {
         Action::Kernel(call) => {
             let settings: Vec<_> = call.config.iter().map(|(key, value)| setting(call, key, value)).try_collect()?;
             let (target, count) = (quoted(&call.target), settings.len());
-            format!("KERNEL, .text = {target}, .number = {count}, .settings = (const setting[]){}", items(settings))
+            let open = if hlo_lapack::serves(&call.target) { "hlo_kernel_open_lapack" } else { "hlo_kernel_open" };
+            let settings = items(settings);
+            format!(
+                "KERNEL, .open = {open}, .text = {target}, .number = {count}, .settings = (const setting[]){settings}"
+            )
         }
         Action::Copy(hole) => match hole {
             Some(hole) => {
