@@ -163,9 +163,12 @@ impl<'a> Entry<'a> {
             }
             Some(INTEGER) if !matches!(all[self.ty].code, Some(INTEGER_TYPE | INDEX_TYPE)) => false,
             Some(FLOAT) if !all[self.ty].is_float(all) => false,
-            Some(INTEGER | FLOAT) if all[self.ty].bits(all).is_some_and(|bits| bits > 64) => {
-                { self.rest }.count().is_some()
-            }
+            // MLIR uses the value even if it could not read it.
+            Some(INTEGER | FLOAT) => match (all[self.ty].bits(all)?, self.rest) {
+                (..=8, mut value) => value.byte().is_some(),
+                (..=64, mut value) => value.number().is_some(),
+                (_, mut value) => value.list().is_some_and(|words| !words.is_empty()),
+            },
             Some(ARRAY) => self.number.checked_mul(all[self.ty].bits(all)?.div_ceil(8)) == Some(self.blob.len()),
             Some(DENSE) => {
                 let (count, bits) = (all[self.ty].count?, all[all[self.ty].ty].bits(all)?);
