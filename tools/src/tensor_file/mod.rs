@@ -40,7 +40,7 @@ impl TensorFile {
         let bytes = (*content).as_ref();
         let entries = if bytes.starts_with(npy::MAGIC) {
             npy::read(&content, 0..bytes.len()).map(|stored| vec![(String::new(), Ok(stored))])
-        } else if bytes.starts_with(b"PK\x03\x04") {
+        } else if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06") {
             npz::read(&content)
         } else if bytes.get(8) == Some(&b'{') {
             safetensors::read(&content)
