@@ -32,7 +32,10 @@ pub fn read(content: &SharedBytes) -> Result<Vec<(String, Result<Stored>)>> {
         };
         entries.push((name, stored));
     }
-    ensure!(!entries.is_empty(), "the zip archive has no .npy file; save a PyTorch checkpoint as safetensors");
+    ensure!(
+        archive.is_empty() || !entries.is_empty(),
+        "the zip archive has no .npy file; save a PyTorch checkpoint as safetensors"
+    );
     Ok(entries)
 }
 
