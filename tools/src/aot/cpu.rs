@@ -29,7 +29,7 @@ const X86_UNUSED: &str = "-sse4a,-fma4,-xop,-tbm,-avxifma,-avxneconvert,-avxvnni
     -avx512bitalg,-avx512bf16,-avx512fp16,-avx10.1,-avx10.2,-egpr,-ndd,-nf,-ccmp,-cf,-zu,-push2pop2,-ppx";
 const AARCH64_UNUSED: &str = "-sve,-sme,-cssc,-mops,-hbc,-cmpbr,-fptoint,-fprcvt,-faminmax,-pauth,-flagm,-lut";
 
-fn is_x86(triple: &str) -> bool {
+pub fn is_x86(triple: &str) -> bool {
     triple.starts_with("x86_64")
 }
 

@@ -17,6 +17,7 @@ use hlo_runtime::{Error, Result, ensure, kernels};
 
 use self::link::Workshop;
 use self::tables::{kernel_calls, quoted};
+use crate::load::{STDIN, unreadable};
 use crate::signature::Convention;
 use crate::{CompileOptions, Module};
 
@@ -73,7 +74,7 @@ fn name(text: &str) -> Result<String, &'static str> {
 
 impl Options {
     fn name(&self, module: &Module<'_>) -> String {
-        let stem = Path::new(&module.file).file_stem().filter(|_| module.file != "<stdin>");
+        let stem = Path::new(&module.file).file_stem().filter(|_| module.file != STDIN);
         let from_file = || name(&header::identifier(&stem?.to_string_lossy())).ok();
         self.name.clone().or_else(from_file).unwrap_or("model".into())
     }
@@ -85,9 +86,7 @@ impl Options {
     fn kernels(&self, target: &Target) -> Result<Option<PathBuf>> {
         match &self.kernels {
             Some(path) if path.as_os_str() == "none" => Ok(None),
-            Some(path) => {
-                File::open(path).map(|_| Some(path.clone())).map_err(|error| crate::load::unreadable(path, error))
-            }
+            Some(path) => File::open(path).map(|_| Some(path.clone())).map_err(|error| unreadable(path, error)),
             None => Ok(cpu::is_native(&target.triple).then(link::own_kernels).flatten()),
         }
     }
@@ -152,7 +151,7 @@ fn source(
     form: Form,
 ) -> Result<String> {
     let mut constants = File::create(workshop.path("constants")).map_err(link::no_room)?;
-    let probe = if target.triple.starts_with("x86") { "cpuid.h" } else { "sys/auxv.h" };
+    let probe = if cpu::is_x86(&target.triple) { "cpuid.h" } else { "sys/auxv.h" };
     let includes: String = INCLUDES.iter().chain([&probe]).map(|file| format!("#include <{file}>\n")).collect();
     let definitions = [
         ("PROGRAM(suffix)", format!("{name}_##suffix")),
