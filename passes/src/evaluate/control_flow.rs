@@ -62,20 +62,34 @@ pub fn scan(
     let Ok(length) = lengths.iter().copied().chain(declared).all_equal_value() else {
         bail!("dimension {dimension} must have one known size, but has the sizes {lengths:?}")
     };
-    if length == 0 {
-        let shape = |ty: &Declared| ty.shape.unwrap_or(&[0]).iter().map(|&size| size.max(0) as usize).collect_vec();
-        return stacked.iter().map(|ty| zeros(ty.element, &shape(ty))).chain(carries.into_iter().map(Ok)).collect();
-    }
     let (dimension, mut outputs) = (dimension as usize, Vec::new());
+    let stack = |slice: &Tensor| {
+        ensure!(dimension <= slice.rank(), "cannot stack {} along dimension {dimension}", slice.ty());
+        let (before, after) = slice.shape().split_at(dimension);
+        zeros(slice.element(), &[before, &[length], after].concat())
+    };
+    if length == 0 {
+        let shape = |ty: &Declared| {
+            let size = |(at, &size): (usize, &i64)| if at == dimension { Some(0) } else { usize::try_from(size).ok() };
+            ty.shape?.iter().enumerate().map(size).collect::<Option<Vec<_>>>()
+        };
+        if let Some(shapes) = stacked.iter().map(shape).collect::<Option<Vec<_>>>() {
+            outputs = stacked.iter().zip(shapes).map(|(ty, shape)| zeros(ty.element, &shape)).try_collect()?;
+        } else {
+            // Only running the body tells the other sizes.
+            let blanks =
+                inputs.iter().map(|it| zeros(it.element(), &Layout::of(it.shape()).without(&[dimension]).shape));
+            let samples = site.run(0, blanks.chain(carries.iter().cloned().map(Ok)).try_collect()?)?;
+            outputs = samples[..stacked.len()].iter().map(stack).try_collect()?;
+        }
+    }
     for index in (0..length).map(|step| if reverse { length - 1 - step } else { step }) {
         let slices = inputs.iter().map(|input| read(input, &plane(input.shape(), dimension, index)));
         let mut slices = site.run(0, slices.chain(carries.into_iter().map(Ok)).try_collect()?)?;
         carries = slices.split_off(stacked.len());
         for (at, slice) in slices.iter().enumerate() {
             if at == outputs.len() {
-                ensure!(dimension <= slice.rank(), "cannot stack {} along dimension {dimension}", slice.ty());
-                let (before, after) = slice.shape().split_at(dimension);
-                outputs.push(zeros(slice.element(), &[before, &[length], after].concat())?);
+                outputs.push(stack(slice)?);
             }
             let place = plane(outputs[at].shape(), dimension, index);
             write(slice, &mut outputs[at], &place)?;

@@ -52,6 +52,10 @@ impl<'c> Site<'_, 'c> {
             ("func.call", Some(callee)) => self.call(callee, operands),
             ("arith.constant", _) => Ok(vec![constant(self.step)?]),
             ("tensor.cast", _) => Ok(operands),
+            ("shape.shape_of", _) => {
+                let sizes: Vec<_> = operands[0].shape().iter().map(|&size| size as i64).collect();
+                Ok(vec![Tensor::from_slice([sizes.len()], &sizes)?])
+            }
             _ => bail!("cannot be run: only StableHLO, MHLO, CHLO and func ops can"),
         }
     }

@@ -50,6 +50,39 @@ pub fn reduce(site: &mut Site, operands: Vec<Tensor>, dimensions: &[i64]) -> Res
     fold(&mut body, site.frame, [inputs, inits], &all.without(&reduced), &all.select(&reduced))
 }
 
+/// Up to this length each window of a scan is folded by itself, as the spec reads. That takes quadratic time.
+const LONGEST_REFOLDED: usize = 2048;
+
+/// The folds of all prefixes of one dimension, or in `reverse` of all suffixes, each from the one before it.
+fn accumulate(
+    body: &mut ScalarFunction,
+    frame: &mut Frame,
+    inputs: &[Tensor],
+    inits: &[Bits],
+    axis: usize,
+    reverse: bool,
+) -> Result<Vec<Tensor>> {
+    let mut all = Layout::of(inputs[0].shape());
+    body.charge(all.count())?;
+    let mut results: Vec<Tensor> = body.result_types().iter().map(|ty| zeros(ty.element, &all.shape)).try_collect()?;
+    let (readers, mut writers) = (inputs.iter().map(Reader::new).collect_vec(), Writer::all(&mut results)?);
+    if reverse {
+        all.mirror(axis);
+    }
+    let (line, mut total, mut next) = (all.select(&[axis]), inits.to_vec(), inits.to_vec());
+    for origin in all.without(&[axis]).positions() {
+        total.copy_from_slice(inits);
+        for position in line.positions_from(origin) {
+            next.iter_mut().zip(&readers).for_each(|(bits, input)| *bits = input.get(position));
+            let [first, second] = if reverse { [&next, &total] } else { [&total, &next] };
+            body.apply_to_rows(frame, first, second)?;
+            total.copy_from_slice(&body.results);
+            writers.iter_mut().zip(&total).for_each(|(result, &bits)| result.set(position, bits));
+        }
+    }
+    Ok(results)
+}
+
 /// `operands` are the inputs, then the initial values, which also fill the padding.
 pub fn reduce_window<'c>(
     body: &mut ScalarFunction<'_, 'c>,
@@ -60,7 +93,16 @@ pub fn reduce_window<'c>(
 ) -> Result<Vec<Tensor>> {
     let operands = body.promote(operands.to_vec(), types)?;
     let (inputs, inits) = operands.split_at(operands.len() / 2);
-    let windows = window.over_all(common_shape(inputs)?)?;
+    let shape = common_shape(inputs)?;
+    let windows = window.over_all(shape)?;
+    if let Some((axis, reverse)) = window.cumulative(shape).filter(|&(axis, _)| shape[axis] > LONGEST_REFOLDED) {
+        // The padding drops out if f(init, init) = init.
+        let start: Vec<Bits> = inits.iter().map(only).try_collect()?;
+        body.apply_to_rows(frame, &start, &start)?;
+        if body.results == start {
+            return accumulate(body, frame, inputs, &start, axis, reverse);
+        }
+    }
     body.charge(windows.work())?;
     let padded: Vec<Tensor> = inputs.iter().zip(inits).map(|(input, init)| windows.pad(input, init)).try_collect()?;
     fold(body, frame, [&padded, inits], &windows.origins, &windows.taps)

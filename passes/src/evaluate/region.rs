@@ -91,6 +91,12 @@ impl<'a, 'c> ScalarFunction<'a, 'c> {
         Ok(self.results[0])
     }
 
+    /// Computes `results` from the two halves of the arguments.
+    pub(super) fn apply_to_rows(&mut self, frame: &mut Frame, first: &[Bits], second: &[Bits]) -> Result<()> {
+        self.registers.iter_mut().zip(first.iter().chain(second)).for_each(|(register, &bits)| *register = bits);
+        self.apply(frame)
+    }
+
     fn apply_to_tensors(&mut self, frame: &mut Frame) -> Result<()> {
         let arguments = self.body.parameters.iter().zip(&self.registers).map(|(ty, &bits)| scalar(ty.element, bits));
         let results = self.interpreter.run(self.body, frame, arguments.collect::<Result<_>>()?)?;

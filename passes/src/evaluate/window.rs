@@ -1,6 +1,7 @@
 //! Sliding windows, which `reduce_window`, `select_and_scatter` and `convolution` share.
 
 use hlo_runtime::{Result, Tensor, ensure};
+use itertools::Itertools;
 
 use super::layout::{Layout, element_count, expect_rank};
 use super::shape::{Padding, pad, padded_shape};
@@ -67,6 +68,16 @@ impl Window {
     /// Slides along every dimension.
     pub fn over_all(&self, shape: &[usize]) -> Result<Windows> {
         self.over(shape, &(0..shape.len()).collect::<Vec<_>>())
+    }
+
+    /// The dimension of which each window holds a prefix, or with `true` a suffix. That is how exporters spell a scan.
+    pub fn cumulative(&self, shape: &[usize]) -> Option<(usize, bool)> {
+        let steps = [&self.strides, &self.base_dilations, &self.dilations];
+        steps.into_iter().flatten().flatten().all(|&step| step == 1).then_some(())?;
+        let moving = self.sizes.iter().zip(self.padding.as_ref()?).enumerate();
+        let (axis, (&size, &padding)) = moving.filter(|&(_, it)| it != (&1, &[0, 0])).exactly_one().ok()?;
+        let is_suffix = padding == [0, size - 1];
+        (size == shape[axis] as i64 && (is_suffix || padding == [size - 1, 0])).then_some((axis, is_suffix))
     }
 }
 

@@ -216,6 +216,9 @@ impl<'c> Lowering<'c> {
                     vec![Item::Tensor(elementwise::constant(self, op.attr("value").ok_or("has no value")?)?)]
                 }
                 "tensor.cast" => self.items(op.operands()),
+                "shape.shape_of" if op.operand(0).ty().is_tensor() && op.result(0).ty().is_tensor() => {
+                    vec![Item::Tensor(shape::sizes_of(self, op))]
+                }
                 _ => self.copy_foreign(op),
             });
         };

@@ -1,6 +1,6 @@
 //! The ops that move elements without reading them.
 
-use hlo_bridge::{Affine, DYNAMIC, Type, Value};
+use hlo_bridge::{Affine, DYNAMIC, Op, Type, Value};
 use hlo_dialect::attributes::ComparisonDirection;
 use hlo_dialect::{Kind, ops, types};
 use hlo_runtime::ElementType;
@@ -284,6 +284,14 @@ pub fn padded<'c>(
 
 pub fn get_dimension_size<'c>(b: &Lowering<'c>, op: ops::GetDimensionSize<'c>) -> Tensor<'c> {
     b.size_as(b.tensor(op.operand()).shape[op.dimension() as usize], element_of(op.result().ty())).into()
+}
+
+/// `shape.shape_of`
+pub fn sizes_of<'c>(b: &Lowering<'c>, op: Op<'c>) -> Tensor<'c> {
+    let (operand, element) = (b.tensor(op.operand(0)), element_of(op.result(0).ty()));
+    let shape = [b.index(operand.rank() as i64)];
+    let sizes: Vec<_> = operand.shape.iter().map(|&size| b.index_as(size, element)).collect();
+    if sizes.is_empty() { b.zeros(&shape, element) } else { b.listing(&sizes, &shape) }
 }
 
 /// A bounded tensor is stored at its actual size. Elements that a larger size uncovers are zero.

@@ -59,11 +59,12 @@ impl<'c> Reader<'c> {
                 let source = self.tensor(element, ones.clone(), Definition::Map(value));
                 Ok(self.insert(element, Insert { source, into: self.view(op.operand(1))?, offsets, strides: ones }))
             }
-            "tensor.bitcast" => {
+            name @ ("tensor.bitcast" | "arith.index_cast") => {
                 let source = self.view(op.operand(0))?;
                 let loops = self.program.graph.loops(0, &source.shape);
                 let bits = self.program.element(&source, &loops)[0];
-                let body = self.program.graph.cast(Cast::Bits, bits, parts(element).0);
+                let cast = if name == "tensor.bitcast" { Cast::Bits } else { Cast::Signed };
+                let body = self.program.graph.cast(cast, bits, parts(element).0);
                 Ok(self.map(element, source.shape, Ids::from_slice(&[body])))
             }
             "tensor.cast" | "tensor.reshape" | "tensor.collapse_shape" | "tensor.expand_shape" => {

@@ -32,6 +32,22 @@ fn repeat<'c>(
     Ok(results.split_off(1))
 }
 
+/// The first layer of `input` along `axis`, or zeros if it has none.
+fn sample<'c>(b: &Builder<'c>, input: Value<'c>, axis: usize) -> Result<Value<'c>> {
+    let (mut shape, zero) = (Shape::of(b, input)?, Size::Static(0).value(b)?);
+    let count = shape.0.remove(axis);
+    let (first, blank) =
+        (|b: &Builder<'c>| layer(b, input, axis, zero), |b: &Builder<'c>| shape.zeros(b, input.ty().element()));
+    match count {
+        Size::Static(0) => blank(b),
+        Size::Static(_) => first(b),
+        Size::Dynamic(count) => {
+            let has_layers = b.compare(count, zero, ComparisonDirection::Gt)?;
+            Ok(b.if_(has_layers, |b| Ok(vec![first(b)?]), |b| Ok(vec![blank(b)?]))?[0])
+        }
+    }
+}
+
 /// A loop whose state is the stacks of outputs, then the carries.
 pub fn scan<'c>(b: &Builder<'c>, op: ops::ChloScan<'c>) -> Result<Vec<Value<'c>>> {
     let (inputs, inits, axis, body) = (op.inputs(), op.inits(), op.dimension() as usize, op.body().block());
@@ -41,8 +57,7 @@ pub fn scan<'c>(b: &Builder<'c>, op: ops::ChloScan<'c>) -> Result<Vec<Value<'c>>
         (None, Some(size)) => Size::Static(size),
         (None, None) => return Err(unsupported("it has neither inputs nor a scan_dim_size")),
     };
-    let step = |b: &Builder<'c>, index, carries: &[Value<'c>]| {
-        let layers = inputs.iter().map(|&input| layer(b, input, axis, index)).collect::<Result<Vec<_>>>()?;
+    let run = |b: &Builder<'c>, layers: Vec<Value<'c>>, carries: &[Value<'c>]| {
         let arguments = layers.iter().chain(carries).zip(body.arguments());
         let arguments =
             arguments.map(|(&value, argument)| cast(b, value, argument.ty())).collect::<Result<Vec<_>>>()?;
@@ -50,8 +65,10 @@ pub fn scan<'c>(b: &Builder<'c>, op: ops::ChloScan<'c>) -> Result<Vec<Value<'c>>
     };
 
     // Only running the body tells the sizes of dynamic outputs.
-    let dynamic = outputs.iter().any(|output| output.ty().static_shape().is_none());
-    let samples = if dynamic { step(b, Size::Static(0).value(b)?, &inits)? } else { outputs.to_vec() };
+    let samples = match outputs.iter().any(|output| output.ty().static_shape().is_none()) {
+        true => run(b, inputs.iter().map(|&input| sample(b, input, axis)).collect::<Result<_>>()?, &inits)?,
+        false => outputs.to_vec(),
+    };
     let mut state = vec![];
     for &sample in &samples[..outputs.len()] {
         let mut shape = Shape::of(b, sample)?;
@@ -65,7 +82,8 @@ pub fn scan<'c>(b: &Builder<'c>, op: ops::ChloScan<'c>) -> Result<Vec<Value<'c>>
             index = b.subtract(b.subtract(count.value(b)?, Size::Static(1).value(b)?)?, index)?;
         }
         let (stacks, carries) = state.split_at(outputs.len());
-        let mut next = step(b, index, carries)?;
+        let mut next =
+            run(b, inputs.iter().map(|&input| layer(b, input, axis, index)).collect::<Result<_>>()?, carries)?;
         for (value, &stack) in next.iter_mut().zip(stacks) {
             *value = set_layer(b, stack, axis, index, *value)?;
         }
