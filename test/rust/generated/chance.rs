@@ -17,6 +17,8 @@ pub enum Data {
     Whole(i64, i64),
     /// Any value, and often one at an edge of its type.
     Edges,
+    /// Values that differ from one of those in their lowest bits only, so that no other wins a maximum or a minimum.
+    Cluster,
 }
 
 pub struct Chance(SplitMix);
@@ -62,18 +64,25 @@ impl Chance {
     /// A tensor whose first `distinct` elements repeat.
     pub fn tensor(&mut self, ty: TensorType, data: Data, distinct: usize) -> Tensor {
         let (part, count) = (ty.element.real(), ty.element_count());
-        let mut bytes = vec![];
+        let (mut bytes, centre) = (vec![], self.edge(part));
         for _ in 0..count.min(distinct) * ty.element.bytes() / part.bytes() {
             let bits = match (data, part.float_format()) {
                 (Data::Whole(low, high), None) => (low + self.below(high - low)) as u64,
                 (Data::Whole(low, high), Some(format)) => format.encode((low + self.below(high - low)) as f64),
-                (Data::Edges, None) => self.integer(part),
-                (Data::Edges, Some(format)) => self.float(format),
+                (Data::Edges, _) => self.edge(part),
+                (Data::Cluster, _) => centre ^ self.below(4) as u64,
             };
             bytes.extend(&(bits & u64::MAX >> (64 - part.bits())).to_le_bytes()[..part.bytes()]);
         }
         let bytes: Vec<_> = bytes.into_iter().cycle().take(count * ty.element.bytes()).collect();
         Tensor::from_bytes(ty, &bytes).unwrap()
+    }
+
+    fn edge(&mut self, element: ElementType) -> u64 {
+        match element.float_format() {
+            Some(format) => self.float(format),
+            None => self.integer(element),
+        }
     }
 
     fn integer(&mut self, element: ElementType) -> u64 {

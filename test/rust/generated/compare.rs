@@ -10,6 +10,8 @@ pub enum Tolerance {
     Ulps,
     /// A small part of the largest element, for results of cancellation.
     Scaled,
+    /// The same, even if floats are simplified as real numbers.
+    Real,
 }
 
 pub fn compare(actual: &Tensor, expected: &Tensor, tolerance: Tolerance) -> Result<(), String> {
@@ -34,7 +36,7 @@ pub fn compare(actual: &Tensor, expected: &Tensor, tolerance: Tolerance) -> Resu
             _ if actual == expected || x.is_nan() && y.is_nan() => true,
             Tolerance::Exact => false,
             Tolerance::Ulps => is_near,
-            Tolerance::Scaled => (x - y).abs() <= slack,
+            Tolerance::Scaled | Tolerance::Real => (x - y).abs() <= slack,
         }
     };
     match pairs.find(|&(_, (actual, expected))| !matches(actual, expected)) {

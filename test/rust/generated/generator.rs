@@ -206,6 +206,13 @@ impl<'c> Generator<'c> {
         Ok(Known::within(self.b.splat(self.ty(shape, element), number)?, bound))
     }
 
+    /// A constant integer with the low bits of `bits`.
+    pub fn integer(&self, element: ElementType, bits: u64) -> Result<Value<'c>> {
+        let bytes = (bits & u64::MAX >> (64 - element.bits())).to_le_bytes();
+        let tensor = Tensor::from_bytes(TensorType::new(element, []), &bytes[..element.bytes()]).unwrap();
+        self.b.constant(to_attr(tensor.view(), self.ty(&[], element)))
+    }
+
     pub fn axis(&mut self, x: Known<'c>) -> usize {
         self.below(x.rank() as i64) as usize
     }
@@ -219,20 +226,28 @@ impl<'c> Generator<'c> {
 
     /// A new argument, constant or splat.
     pub fn fresh(&mut self, shape: &[i64], element: ElementType, data: Data) -> Result<Known<'c>> {
-        let data = if self.portable && element.real().is_float() && data == Data::Edges { SMALL } else { data };
+        let data = match data {
+            Data::Edges | Data::Cluster if self.portable && element.real().is_float() => SMALL,
+            Data::Edges if self.one_in(6) => Data::Cluster,
+            _ => data,
+        };
         let sizes: Vec<_> = shape.iter().map(|&size| size as usize).collect();
         let (own, ty, form) = (TensorType::new(element, sizes), self.ty(shape, element), self.below(6));
         let tensor = self.tensor(own, data, if form == 0 { 1 } else { 4099 });
         let value = if form == 0 || form == 1 && tensor.element_count() < 300 {
             self.b.constant(to_attr(tensor.view(), ty))?
         } else {
-            self.inputs.push(tensor);
-            self.b.add_argument(self.entry, ty)
+            self.argument(tensor, ty)
         };
         Ok(match data {
             Data::Whole(low, high) => Known::within(value, high.max(-low) as f64),
-            Data::Edges => Known::any(value),
+            Data::Edges | Data::Cluster => Known::any(value),
         })
+    }
+
+    pub fn argument(&mut self, tensor: Tensor, ty: Type<'c>) -> Value<'c> {
+        self.inputs.push(tensor);
+        self.b.add_argument(self.entry, ty)
     }
 
     /// Indices that are mostly within `0..size`.

@@ -29,7 +29,7 @@ pub fn loosen(context: &Context, program: &Program, chance: &mut Chance) -> Opti
 
     let b = Builder::before(function);
     b.set_insertion_point(InsertionPoint::start(block));
-    let size = b.get_dimension_size(block.argument(at), axis as i64).unwrap();
+    let size = b.get_dimension_size(block.argument(at), axis as i64).ok()?;
     let size = b.convert(size, Type::int(b.context(), 64)).unwrap();
     let value = b.reshape(size, size.ty().with_shape(&[1])).unwrap();
     let symbol = Symbol { size: program.inputs[at].shape()[axis] as i64, value };

@@ -36,7 +36,7 @@ fn save(path: &Path, tensors: &[Tensor]) {
 
 fn export(context: &Context, program: &Program, stem: &Path) {
     let module = context.parse("generated.mlir", program.text.clone()).unwrap();
-    fs::write(stem.with_extension("mlir"), format!("// {:?}\n{}", program.tolerances, program.text)).unwrap();
+    fs::write(stem.with_extension("mlir"), format!("// {:?}\n{module}", program.tolerances)).unwrap();
     save(&stem.with_extension("npz"), &program.inputs);
     save(&stem.with_extension("results.npz"), &ways::evaluate(&module, &program.inputs).unwrap());
 }

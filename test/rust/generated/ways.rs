@@ -2,10 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use hlo::{CompileOptions, Context, Error, Module, Tensor, Version};
+use hlo::ir::Value;
+use hlo::{CompileOptions, Context, Error, Module, Tensor, TensorSpec, TensorType, Version};
 
 use super::chance::Chance;
-use super::compare::compare;
+use super::compare::{Tolerance, compare};
 use super::generator::Program;
 use super::loosen::loosen;
 
@@ -25,13 +26,17 @@ struct Case<'c> {
 type Results = hlo::Result<Vec<Tensor>>;
 type Way = for<'c> fn(&Case<'c>) -> Results;
 
-const WAYS: [(&str, Way); 6] = [
+const INEXACT: &str = "after --fast-math";
+
+const WAYS: [(&str, Way); 8] = [
     ("evaluated", |case| case.evaluate(&case.module)),
     ("after --canonicalize", canonicalized),
+    (INEXACT, |case| case.evaluate(&case.after("fast-math")?)),
     ("after JSON, MHLO, bytecode and VHLO", converted),
     ("with inferred shapes", refined),
     ("compiled as it is, on one thread", |case| case.compile(1, false)),
     ("simplified and compiled, on all threads", |case| case.compile(0, true)),
+    ("lowered to linalg without kernels, and compiled", lowered),
 ];
 
 impl<'c> Case<'c> {
@@ -84,16 +89,35 @@ fn converted(case: &Case<'_>) -> Results {
     module.run_passes("stablehlo-legalize-to-hlo,canonicalize")?;
     let mut module = case.parse(case.parse(module.to_string())?.to_bytecode()?)?;
     module.run_passes("hlo-legalize-to-stablehlo,chlo-legalize-to-stablehlo")?;
-    // Between MHLO types that differ in a `?`, rules insert a cast that no artifact can hold.
-    if ops(&module).iter().any(|name| name == "tensor.cast") {
+    // Between MHLO types that differ in a `?`, rules insert a cast. No artifact holds ops of other dialects.
+    if ops(&module).iter().any(|name| name == "tensor.cast" || name == "shape.shape_of") {
         return case.evaluate(&module);
     }
     case.evaluate(&case.parse(module.to_artifact(Version::CURRENT)?)?)
 }
 
+/// Linalg has no unsigned types, so tensors go in and come out as their bits.
+fn lowered(case: &Case<'_>) -> Results {
+    let module = case.after("stablehlo-legalize-to-linalg")?;
+    let recast = |tensors: Vec<Tensor>, specs: Vec<TensorSpec>| -> Results {
+        let each = |(tensor, spec): (Tensor, TensorSpec)| {
+            let ty = TensorType::new(spec.element, tensor.shape());
+            tensor.reinterpret(ty)
+        };
+        tensors.into_iter().zip(specs).map(each).collect()
+    };
+    let inputs = recast(case.inputs.into(), module.signature(None)?.inputs)?;
+    let results = module.compile()?.call(&inputs.iter().map(Tensor::view).collect::<Vec<_>>())?;
+    recast(results, case.module.signature(None)?.outputs)
+}
+
 /// Once the inputs have their sizes, every result must have a static type, and it must be the real one.
 fn refined(case: &Case<'_>) -> Results {
-    let types: Vec<_> = case.inputs.iter().map(|input| input.ty().to_string()).collect();
+    let declared = case.module.op().children().last().unwrap().region(0).block().arguments();
+    let sized = |(argument, input): (Value<'_>, &Tensor)| {
+        argument.ty().with_shape(&input.shape().iter().map(|&size| size as i64).collect::<Vec<_>>()).to_string()
+    };
+    let types: Vec<_> = declared.zip(case.inputs).map(sized).collect();
     let arguments = format!("stablehlo-refine-arguments{{types='{}'}},", types.join(","));
     let arguments = if types.is_empty() { "" } else { &arguments };
     let module = case.after(&format!("{arguments}stablehlo-refine-shapes,stablehlo-canonicalize-dynamism"))?;
@@ -124,15 +148,24 @@ pub fn check(context: &Context, program: &Program, seed: u64, only: Option<&str>
         Ok(start) => start,
         Err(error) => return Some(disagreement("as it is", error.to_string())),
     };
-    let agrees = |run: Way| {
+    let mut has_floats = false;
+    case.module.op().walk(&mut |op| {
+        let is_exact = |value: Value<'_>| !value.ty().is_tensor() || value.ty().element().as_integer().is_some();
+        has_floats |= !op.operands().chain(op.results()).all(is_exact);
+    });
+    let agrees = |way: &str, run: Way| {
         let results = catch_unwind(AssertUnwindSafe(|| run(&case))).map_err(|_| "panicked")?;
         let results = results.map_err(|error| error.to_string())?;
         assert_eq!(results.len(), expected.len());
-        results.iter().zip(&expected).zip(&program.tolerances).enumerate().try_for_each(|(at, ((x, y), &tolerance))| {
+        let mut pairs = results.iter().zip(&expected).zip(&program.tolerances).enumerate();
+        pairs.try_for_each(|(at, ((x, y), &tolerance))| {
+            if way == INEXACT && has_floats && tolerance != Tolerance::Real && x.ty() == y.ty() {
+                return Ok(());
+            }
             compare(x, y, tolerance).map_err(|problem| format!("result {at} {problem}"))
         })
     };
     let mut ways =
         WAYS.into_iter().skip(usize::from(text.is_none())).filter(|way| only.is_none_or(|only| only == way.0));
-    ways.find_map(|(way, run)| Some(disagreement(way, agrees(run).err()?)))
+    ways.find_map(|(way, run)| Some(disagreement(way, agrees(way, run).err()?)))
 }

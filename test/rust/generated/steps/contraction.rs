@@ -1,12 +1,13 @@
 use hlo::ElementType;
 use hlo::ir::Result;
-use hlo::ir::attributes::{ConvDimensionNumbers, DotDimensionNumbers};
+use hlo::ir::attributes::{ChloRaggedDotDimensionNumbers, ConvDimensionNumbers, DotDimensionNumbers};
 use hlo::ir::builder::{ConvolutionOptions, DotGeneralOptions};
 
 use super::{Step, sizes_at};
+use crate::generated::chance::Data;
 use crate::generated::generator::{Generator, Known, TAME, exact_range};
 
-pub const STEPS: &[Step] = &[dot_general, dot_general, dot_general, dot, convolution, convolution];
+pub const STEPS: &[Step] = &[dot_general, dot_general, dot_general, dot, ragged_dot, convolution, convolution];
 
 /// Narrow floats are summed in `f32`, so whole numbers round once, in any order.
 fn can_sum(element: ElementType) -> bool {
@@ -14,7 +15,7 @@ fn can_sum(element: ElementType) -> bool {
 }
 
 /// Now and then, a result type that is wider than the operands'.
-fn widened(g: &mut Generator<'_>, element: ElementType) -> ElementType {
+pub fn widened(g: &mut Generator<'_>, element: ElementType) -> ElementType {
     use ElementType::*;
     match element {
         _ if !g.one_in(3) => element,
@@ -76,9 +77,39 @@ fn dot(g: &mut Generator<'_>) -> Result<()> {
     g.keep(Known::within(value, depth as f64 * TERM))
 }
 
+/// Each of the three modes: the groups cut a free, a contracting or a batching dimension.
+fn ragged_dot(g: &mut Generator<'_>) -> Result<()> {
+    if g.portable {
+        return Ok(());
+    }
+    let element = g.among(&[ElementType::F32, ElementType::F64, ElementType::I32]);
+    let ([rows, depth, columns], [batch, groups]) = ([(); 3].map(|()| g.size(17)), [(); 2].map(|()| g.size(4)));
+    let (left, right, ragged) = match g.below(3) {
+        0 => (vec![rows, depth], vec![groups, depth, columns], 0),
+        1 => (vec![rows, depth], vec![depth, columns], 1),
+        _ => (vec![batch, rows, depth], vec![batch, depth, columns], 0),
+    };
+    let batching = vec![0; left.len() - 2];
+    let numbers = ChloRaggedDotDimensionNumbers {
+        lhs_contracting_dimensions: vec![left.len() as i64 - 1],
+        rhs_contracting_dimensions: vec![right.len() as i64 - 2],
+        lhs_ragged_dimensions: vec![ragged],
+        rhs_group_dimensions: vec![0; right.len() - left.len()],
+        lhs_batching_dimensions: batching.clone(),
+        rhs_batching_dimensions: batching,
+    };
+    let sizes = g.fresh(&[groups], ElementType::I32, Data::Whole(0, left[ragged as usize] / groups + 1))?;
+    let (x, y) = (g.shaped_tamed(&left, element)?, g.shaped_tamed(&right, element)?);
+    g.keep(Known::within(g.b.chlo_ragged_dot(x.value, y.value, sizes.value, &numbers)?, depth as f64 * TERM))
+}
+
 fn convolution(g: &mut Generator<'_>) -> Result<()> {
     let rank = g.among(&[2, 3, 3, 4, 4]);
-    let x = g.pick_tamed(rank, |element| can_sum(element) && !element.is_bool())?;
+    // XLA convolves integers as floats.
+    let x = match g.portable {
+        true => g.pick_tamed(rank, |element| element.real().is_float())?,
+        false => g.pick_tamed(rank, |element| can_sum(element) && !element.is_bool())?,
+    };
     let [input, kernel, output] = [(); 3].map(|()| g.permutation(x.rank()));
     let [batch, features] = [0, 1].map(|role| x.shape()[input[role] as usize]);
     let mut divisor = |size: i64| g.among(&(1..=size.max(1)).filter(|part| size % part == 0).collect::<Vec<_>>());

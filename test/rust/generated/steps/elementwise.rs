@@ -14,7 +14,7 @@ pub const STEPS: &[Step] =
 pub const DIRECTIONS: [ComparisonDirection; 6] = [Eq, Ne, Lt, Le, Gt, Ge];
 
 /// One of `kinds` that takes these operands, if a few tries find one.
-fn attempt<'c>(g: &mut Generator<'c>, kinds: &[Kind], operands: &[Value<'c>]) -> Option<(Kind, Value<'c>)> {
+pub fn attempt<'c>(g: &mut Generator<'c>, kinds: &[Kind], operands: &[Value<'c>]) -> Option<(Kind, Value<'c>)> {
     (0..6).find_map(|_| {
         let kind = g.among(kinds);
         let draft = operands.iter().fold(g.b.start(kind), |draft, &operand| draft.operands(&[operand]));
@@ -54,6 +54,8 @@ fn binary(g: &mut Generator<'_>) -> Result<()> {
     let (x, y) = (x, g.shaped(x.shape(), x.element())?);
     let [x, y] = if g.portable { [g.tamed(x)?, g.tamed(y)?] } else { [x, y] };
     let kinds: &[Kind] = match x.element() {
+        // XLA orders complex numbers by their real parts alone.
+        element if element.is_complex() && g.portable => &[Add, Subtract, Multiply],
         element if element.is_complex() => &[Add, Subtract, Multiply, Maximum, Minimum, ChloBroadcastAdd],
         element if element.is_float() && g.portable => &[Add, Subtract, Multiply, Maximum, Minimum, Complex],
         element if element.is_float() => &[

@@ -9,18 +9,27 @@ use super::Step;
 use crate::generated::chance::Data;
 use crate::generated::generator::{Generator, Known, SMALL};
 
-pub const STEPS: &[Step] = &[long_reduction, long_reduction, product, pairwise];
+pub const STEPS: &[Step] = &[long_reduction, long_reduction, long_reduction, long_scan, product, pairwise];
 
 fn long_reduction(g: &mut Generator<'_>) -> Result<()> {
     let shapes: [&[i64]; 7] = [&[65_535], &[70_001], &[3, 23_017], &[2101, 33], &[259, 300], &[17, 5, 901], &[9001, 8]];
     let (shape, element) = (g.among(&shapes), g.among(&[F32, F32, F64, I32, U32, U8, I64]));
-    let data = g.among(&[SMALL, Data::Edges]);
+    let data = g.among(&[SMALL, Data::Edges, Data::Cluster]);
     let x = g.fresh(shape, element, data)?;
     if g.one_in(5) {
         super::reduction::arg_extreme_of(g, x)
     } else {
-        super::reduction::reduced(g, x).and_then(|(total, _)| g.keep(total))
+        super::reduction::reduced(g, x, true).and_then(|(total, _)| g.keep(total))
     }
+}
+
+fn long_scan(g: &mut Generator<'_>) -> Result<()> {
+    let shapes: [(&[i64], usize); 5] =
+        [(&[140_001], 0), (&[1, 131_072], 1), (&[3, 9001], 1), (&[2049, 5], 0), (&[17, 4099], 0)];
+    let ((shape, axis), element) = (g.among(&shapes), g.among(&[F32, F32, F64, I32, U32, I64]));
+    let data = g.among(&[SMALL, Data::Edges, Data::Cluster]);
+    let x = g.fresh(shape, element, data)?;
+    super::reduction::prefix_of(g, x, axis)
 }
 
 fn product(g: &mut Generator<'_>) -> Result<()> {

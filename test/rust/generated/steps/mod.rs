@@ -1,12 +1,15 @@
 //! The steps that a generated program is made of, by family.
 
+mod broadcasting;
 mod contraction;
 mod control_flow;
 mod elementwise;
 mod indexing;
+mod inexact;
 mod large;
 mod linear_algebra;
 mod patterns;
+mod quantized;
 mod reduction;
 mod shape;
 mod special;
@@ -18,8 +21,9 @@ use super::generator::Generator;
 /// Adds ops, and keeps some of their results.
 type Step = for<'c> fn(&mut Generator<'c>) -> Result<()>;
 
-/// Each family, and how often it is chosen.
-const FAMILIES: [(&[Step], usize); 9] = [
+/// Each family, and how often it is chosen. The first is not portable, and the last nests.
+const FAMILIES: [(&[Step], usize); 12] = [
+    (quantized::STEPS, 1),
     (elementwise::STEPS, 8),
     (shape::STEPS, 6),
     (indexing::STEPS, 3),
@@ -28,13 +32,15 @@ const FAMILIES: [(&[Step], usize); 9] = [
     (patterns::STEPS, 6),
     (linear_algebra::STEPS, 1),
     (special::STEPS, 1),
+    (broadcasting::STEPS, 1),
+    (inexact::STEPS, 1),
     (control_flow::STEPS, 2),
 ];
 
 impl Generator<'_> {
     /// A step often follows one of its own family, which is what most rules match.
     pub fn steps(&mut self, count: i64) -> Result<()> {
-        let allowed = &FAMILIES[..FAMILIES.len() - usize::from(self.depth >= 2)];
+        let allowed = &FAMILIES[usize::from(self.portable)..FAMILIES.len() - usize::from(self.depth >= 2)];
         let families: Vec<_> = allowed.iter().flat_map(|&(steps, weight)| vec![steps; weight]).collect();
         if self.depth == 0 && self.one_in(50) {
             self.among(large::STEPS)(self)?;

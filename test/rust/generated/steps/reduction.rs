@@ -1,7 +1,7 @@
 use hlo::ElementType;
 use hlo::ir::attributes::ComparisonDirection::*;
 use hlo::ir::attributes::ComparisonType;
-use hlo::ir::builder::{CompareOptions, ReduceWindowOptions, SelectAndScatterOptions, SortOptions};
+use hlo::ir::builder::{ChloScanOptions, CompareOptions, ReduceWindowOptions, SelectAndScatterOptions, SortOptions};
 use hlo::ir::{Builder, Kind, Result, Value};
 
 use super::{Step, others};
@@ -59,17 +59,17 @@ impl Reducer {
 
     /// A value that an engine may put in any number of times.
     fn initial<'c>(self, g: &mut Generator<'c>, element: ElementType) -> Result<Value<'c>> {
-        let top = 2f64.powi(element.bits().min(52) as i32 - i32::from(element.is_signed()));
-        let is_neutral = (g.portable || g.one_in(2)) && element.bits() < 64;
+        let sign = u64::from(element.is_signed()) << (element.bits().min(64) - 1);
         let number = match self.0 {
             Kind::Add | Kind::Xor => 0.0,
             Kind::Multiply => 1.0,
-            _ if !is_neutral => return Ok(g.shaped(&[], element)?.value),
+            // XLA may also leave it out.
+            _ if !g.portable && g.one_in(2) => return Ok(g.shaped(&[], element)?.value),
             Kind::Maximum if element.is_float() => f64::NEG_INFINITY,
             Kind::Minimum if element.is_float() => f64::INFINITY,
-            Kind::Maximum if element.is_signed() => -top,
-            Kind::Minimum => top - 1.0,
-            Kind::And => -1.0,
+            Kind::Maximum => return g.integer(element, sign),
+            Kind::Minimum => return g.integer(element, !sign),
+            Kind::And => return g.integer(element, !0),
             _ => 0.0,
         };
         Ok(g.splat(&[], element, number)?.value)
@@ -89,6 +89,7 @@ fn side_by_side<'c>(
     g: &mut Generator<'c>,
     x: Known<'c>,
     count: i64,
+    may_widen: bool,
     build: impl FnOnce(&Builder<'c>, &[Value<'c>], &[Value<'c>], Body<'_, 'c>) -> Result<Vec<Value<'c>>>,
 ) -> Result<Known<'c>> {
     let (mut reducers, mut inputs, mut initials) = (vec![], vec![], vec![]);
@@ -103,7 +104,17 @@ fn side_by_side<'c>(
     let body = |b: &Builder<'c>, v: &[Value<'c>]| {
         reducers.iter().enumerate().map(|(at, reducer)| reducer.apply(b, v[at], v[at + reducers.len()])).collect()
     };
+    // The body may be wider than the operands. The builder gives it their types, so they are put back afterwards.
+    let narrow = [inputs[0], initials[0]];
+    let wide = if may_widen && !g.portable { super::contraction::widened(g, x.element()) } else { x.element() };
+    if wide != x.element() {
+        (inputs[0], initials[0]) = (g.b.convert(narrow[0], g.mlir(wide))?, g.b.convert(narrow[1], g.mlir(wide))?);
+    }
     let results = build(&g.b, &inputs, &initials, &body)?;
+    if wide.is_signed() == x.element().is_signed() {
+        let op = results[0].op().unwrap();
+        [0, inputs.len()].into_iter().zip(narrow).for_each(|(at, value)| g.b.set_operand(op, at, value));
+    }
     if results.len() > 1 && g.one_in(2) {
         g.keep(reducers[1].result(results[1], count))?;
     }
@@ -113,17 +124,18 @@ fn side_by_side<'c>(
 type Body<'a, 'c> = &'a dyn Fn(&Builder<'c>, &[Value<'c>]) -> Result<Vec<Value<'c>>>;
 
 /// A reduction of `x`, and the axes that it keeps.
-pub fn reduced<'c>(g: &mut Generator<'c>, x: Known<'c>) -> Result<(Known<'c>, Vec<i64>)> {
+pub fn reduced<'c>(g: &mut Generator<'c>, x: Known<'c>, may_widen: bool) -> Result<(Known<'c>, Vec<i64>)> {
     let mut gone = g.permutation(x.rank());
     gone.truncate(g.among(&[0, 1, 1, 1, 1, 1, 2, 2, 5]));
     let count = super::sizes_at(x.shape(), &gone).iter().product();
-    let total = side_by_side(g, x, count, |b, inputs, initials, body| b.reduce(inputs, initials, &gone, body))?;
+    let total =
+        side_by_side(g, x, count, may_widen, |b, inputs, initials, body| b.reduce(inputs, initials, &gone, body))?;
     Ok((total, others(x.rank(), &gone)))
 }
 
 fn reduce(g: &mut Generator<'_>) -> Result<()> {
     let x = g.pick(1)?;
-    let (total, _) = reduced(g, x)?;
+    let (total, _) = reduced(g, x, true)?;
     g.keep(total)
 }
 
@@ -131,7 +143,7 @@ fn reduce(g: &mut Generator<'_>) -> Result<()> {
 fn normalize(g: &mut Generator<'_>) -> Result<()> {
     let mut x = g.pick_as(1, |element| !element.is_bool())?;
     for _ in 0..=g.below(2) {
-        let (total, kept) = reduced(g, x)?;
+        let (total, kept) = reduced(g, x, false)?;
         let spread = g.b.broadcast_in_dim(total.value, &kept, x.value.ty())?;
         x = Known::within(g.b.subtract(x.value, spread)?, x.bound + total.bound);
     }
@@ -179,7 +191,7 @@ fn window(g: &mut Generator<'_>) -> Result<()> {
         padding: padding.iter().any(|pair| *pair != [0, 0]).then_some(&padding),
         ..Default::default()
     };
-    let made = side_by_side(g, x, sizes.iter().product(), |b, inputs, initials, body| {
+    let made = side_by_side(g, x, sizes.iter().product(), true, |b, inputs, initials, body| {
         b.reduce_window_with(inputs, initials, &sizes, body, options)
     })?;
     g.keep(made)
@@ -189,14 +201,15 @@ fn window(g: &mut Generator<'_>) -> Result<()> {
 fn prefix(g: &mut Generator<'_>) -> Result<()> {
     let x = g.pick(1)?;
     let axis = g.axis(x);
+    if x.count() * x.shape()[axis] > 2_000_000 { Ok(()) } else { prefix_of(g, x, axis) }
+}
+
+pub fn prefix_of<'c>(g: &mut Generator<'c>, x: Known<'c>, axis: usize) -> Result<()> {
     let (size, mut padding) = (x.shape()[axis], vec![[0, 0]; x.rank()]);
-    if x.count() * size > 2_000_000 {
-        return Ok(());
-    }
     padding[axis][g.below(2) as usize] = size - 1;
     let options = ReduceWindowOptions { padding: Some(&padding), ..Default::default() };
     let sizes = super::with(&vec![1; x.rank()], axis, size);
-    let made = side_by_side(g, x, size, |b, inputs, initials, body| {
+    let made = side_by_side(g, x, size, true, |b, inputs, initials, body| {
         b.reduce_window_with(inputs, initials, &sizes, body, options)
     })?;
     g.keep(made)
@@ -248,7 +261,8 @@ fn sort(g: &mut Generator<'_>) -> Result<()> {
             false => g.shaped(keys.shape(), element)?.value,
         });
     }
-    let (direction, from_end) = (g.among(&[Lt, Lt, Gt]), g.below(2) * keys.rank() as i64);
+    // Along a negative dimension, XLA's results change from run to run.
+    let (direction, from_end) = (g.among(&[Lt, Lt, Gt]), i64::from(!g.portable && g.one_in(2)) * keys.rank() as i64);
     let [first, second] = if g.one_in(5) { [1, 0] } else { [0, 1] };
     let order =
         || CompareOptions { compare_type: is_total.then_some(ComparisonType::Totalorder), ..Default::default() };
@@ -291,7 +305,9 @@ fn scan(g: &mut Generator<'_>) -> Result<()> {
     }
     let axis = g.axis(x) as i64;
     let start = g.shaped(&super::sizes_at(x.shape(), &others(x.rank(), &[axis])), x.element())?;
-    let results = g.b.chlo_scan(&[x.value], &[start.value], axis, |b, v| Ok(vec![v[1], b.add(v[0], v[1])?]))?;
+    let options = ChloScanOptions { is_reverse: Some(g.one_in(2)), ..Default::default() };
+    let results =
+        g.b.chlo_scan_with(&[x.value], &[start.value], axis, |b, v| Ok(vec![v[1], b.add(v[0], v[1])?]), options)?;
     results.into_iter().try_for_each(|value| g.keep(Known::any(value)))
 }
 
