@@ -53,8 +53,22 @@ fn dot<'c>(op: ops::Dot<'c>, b: &Builder<'c>) -> Result<Value<'c>> {
         rhs_contracting_dimensions: vec![0],
         ..Default::default()
     };
-    let dot = b.like(op.op()).kind(Kind::DotGeneral).attribute("dot_dimension_numbers", &&numbers);
-    Ok(dot.operands(&[op.lhs()]).operands(&[op.rhs()]).result_types(&op.result_types()).build()?.result(0))
+    let product = |lhs, rhs, ty| {
+        let dot = b.like(op.op()).kind(Kind::DotGeneral).attribute("dot_dimension_numbers", &&numbers);
+        Ok(dot.operands(&[lhs]).operands(&[rhs]).result_types(&[ty]).build()?.result(0))
+    };
+    let ty = op.result().ty();
+    product(op.lhs(), op.rhs(), ty).or_else(|error| {
+        // `dot_general` admits fewer quantized types than `dot`.
+        let Some(weights) = op.rhs().ty().element().as_quantized() else { return Err(error) };
+        let floats = |x: Value<'c>| if x.ty().element().is_quantized() { b.uniform_dequantize(x) } else { Ok(x) };
+        let value = product(floats(op.lhs())?, floats(op.rhs())?, ty.with_element(weights.expressed))?;
+        match ty.element() {
+            element if element.is_quantized() => b.uniform_quantize(value, element),
+            element if element == weights.expressed => Ok(value),
+            _ => Err(error),
+        }
+    })
 }
 
 /// result[b…, p…, i…, s…] = operand[b…, p…, index[b…, i…], s…]

@@ -116,7 +116,13 @@ fn gathered<'c>(
 
     // One element is read along a collapsed dimension. If there is none to read, the result is zero.
     let has_elements = b.all(collapsed.iter().map(|&axis| b.less(b.index(0), operand.shape[axis])));
-    other_axes(operand.rank(), &[&window]).into_iter().for_each(|axis| sizes[axis] = b.index(0));
+    for axis in other_axes(operand.rank(), &[&window]) {
+        b.require(
+            b.at_most(sizes[axis], b.index(1)),
+            "the slice size of a collapsed or batching dimension must be 0 or 1",
+        );
+        sizes[axis] = b.index(0);
+    }
     let mut lasts = last_starts(b, &operand.shape, &sizes);
     collapsed.iter().for_each(|&axis| lasts[axis] = b.offset(lasts[axis], -1));
 

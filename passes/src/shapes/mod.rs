@@ -160,6 +160,11 @@ fn cast<'c>(b: &Builder<'c>, value: Value<'c>, ty: Type<'c>) -> hlo_dialect::Res
         let member = |(at, ty)| cast(b, b.get_tuple_element(value, at)?, ty);
         return b.tuple(&(0..).zip(members).map(member).collect::<Result<Vec<_>, _>>()?);
     }
+    // `convert` takes neither.
+    if ty.element().is_index() || ty.element().is_quantized_per_axis() {
+        b.context().load_dialect("tensor");
+        return Ok(b.value("tensor.cast", &[value], ty, &[]));
+    }
     // StableHLO has no unranked tensors.
     let is_ranked = ty.shape().is_some() && value.ty().shape().is_some();
     let b = b.with_flavor(if is_ranked { b.flavor() } else { Flavor::Mhlo });

@@ -3,9 +3,9 @@
 //! A value's type changes in place. Ops of the HLO dialects take any compatible type, and the others get their
 //! operands cast back to the types that they had.
 
-use hlo_bridge::{Block, Location, Op, Reported, Rewriter, Type, Value};
+use hlo_bridge::{Block, DYNAMIC, Location, Op, Reported, Rewriter, Type, Value};
 use hlo_dialect::verify::{constant_integers, most_specific};
-use hlo_dialect::{Builder, Error, Kind, Result, Traits, View, ensure, infer, ops};
+use hlo_dialect::{Builder, Error, Kind, Result, Traits, View, ensure, infer, ops, types};
 use rustc_hash::FxHashMap;
 
 use super::calls::{self, Functions};
@@ -94,6 +94,10 @@ impl<'c> Refiner<'c> {
             },
             Kind::AllGather | Kind::ReduceScatter if self.functions.has_own_grid => op.result_types(),
             Kind::RealDynamicSlice => slice_type(op)?,
+            Kind::SetDimensionSize => {
+                ops::SetDimensionSize::of(op).map_or(Ok(()), restore_room)?;
+                infer(op)?
+            }
             _ => infer(op)?,
         };
         let was_dynamic = kind == Kind::Convert && is_dynamic(op.result(0).ty());
@@ -203,6 +207,21 @@ fn needs_exact_types(op: Op) -> bool {
 
 fn has_plain_regions(op: Op) -> bool {
     op.regions().all(|region| region.blocks().count() == 1)
+}
+
+/// A bounded dimension may grow up to its bound. Once it has a static size, padding must provide that room.
+fn restore_room(op: ops::SetDimensionSize) -> Result<()> {
+    let (operand, result, axis) = (op.operand(), op.result().ty(), op.dimension() as usize);
+    let (Some(shape), Some(declared)) = (operand.ty().shape(), result.shape()) else { return Ok(()) };
+    let Some((&size, &fixed)) = shape.get(axis).zip(declared.get(axis)) else { return Ok(()) };
+    let limit = types::bounds(result).map_or(DYNAMIC, |bounds| bounds[axis]).max(fixed);
+    if (0..limit).contains(&size) {
+        let (b, none, mut high) = (Builder::before(op.op()), vec![0; shape.len()], vec![0; shape.len()]);
+        high[axis] = limit - size;
+        let zero = b.splat(Type::tensor(&[], result.element()), 0.0)?;
+        b.set_operand(op.op(), 0, b.pad(operand, zero, &none, &high, &none)?);
+    }
+    Ok(())
 }
 
 /// The sizes of a `real_dynamic_slice` are known where its limits are constants, or its starts plus constants.

@@ -1,6 +1,6 @@
 //! Turns a static program into one with dynamic shapes, as an exporter with symbolic sizes writes it.
 
-use hlo::ir::{Builder, DYNAMIC, Kind, Op, Result, Type, Value, View};
+use hlo::ir::{Builder, DYNAMIC, Flavor, Kind, Op, Result, Type, Value, View, types};
 use hlo::{Context, Tensor};
 use hlo_bridge::{InsertionPoint, PrintOptions};
 
@@ -10,6 +10,8 @@ use super::generator::{Program, retype};
 /// The size that becomes `?`, and a value that holds it.
 struct Symbol<'c> {
     size: i64,
+    /// The most that the types say it can be, or [`DYNAMIC`].
+    bound: i64,
     value: Value<'c>,
 }
 
@@ -32,7 +34,8 @@ pub fn loosen(context: &Context, program: &Program, chance: &mut Chance) -> Opti
     let size = b.get_dimension_size(block.argument(at), axis as i64).ok()?;
     let size = b.convert(size, Type::int(b.context(), 64)).unwrap();
     let value = b.reshape(size, size.ty().with_shape(&[1])).unwrap();
-    let symbol = Symbol { size: program.inputs[at].shape()[axis] as i64, value };
+    let size = program.inputs[at].shape()[axis] as i64;
+    let symbol = Symbol { size, bound: chance.among(&[DYNAMIC, DYNAMIC, DYNAMIC, size, size + 3]), value };
 
     let mut values: Vec<Value> = vec![];
     for op in ops {
@@ -59,7 +62,8 @@ impl<'c> Symbol<'c> {
         }
         let Some(shape) = ty.shape() else { return ty };
         let sizes = shape.iter().map(|&size| if size == self.size { DYNAMIC } else { size });
-        ty.with_shape(&sizes.collect::<Vec<_>>())
+        let bounds = shape.iter().map(|&size| if size == self.size { self.bound } else { DYNAMIC });
+        types::bounded(&sizes.collect::<Vec<_>>(), ty.element(), &bounds.collect::<Vec<_>>(), Flavor::Stablehlo)
     }
 
     fn list(&self, b: &Builder<'c>, numbers: &[i64]) -> Result<Value<'c>> {

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use hlo::ir::Value;
+use hlo::ir::{Type, Value};
 use hlo::{CompileOptions, Context, Error, Module, Tensor, TensorSpec, TensorType, Version};
 
 use super::chance::Chance;
@@ -21,6 +21,8 @@ struct Case<'c> {
     context: &'c Context,
     module: Module<'c>,
     inputs: &'c [Tensor],
+    /// Mostly 0 for all cores, and now and then a number that another machine has.
+    threads: usize,
 }
 
 type Results = hlo::Result<Vec<Tensor>>;
@@ -35,7 +37,7 @@ const WAYS: [(&str, Way); 8] = [
     ("after JSON, MHLO, bytecode and VHLO", converted),
     ("with inferred shapes", refined),
     ("compiled as it is, on one thread", |case| case.compile(1, false)),
-    ("simplified and compiled, on all threads", |case| case.compile(0, true)),
+    ("simplified and compiled, on many threads", |case| case.compile(case.threads, true)),
     ("lowered to linalg without kernels, and compiled", lowered),
 ];
 
@@ -57,7 +59,11 @@ impl<'c> Case<'c> {
     fn compile(&self, threads: usize, fold: bool) -> Results {
         let mut options = CompileOptions::default();
         (options.threads, options.fold) = (threads, fold);
-        self.module.compile_with(&options)?.call(&self.inputs.iter().map(Tensor::view).collect::<Vec<_>>())
+        let (executable, inputs) =
+            (self.module.compile_with(&options)?, self.inputs.iter().map(Tensor::view).collect::<Vec<_>>());
+        // The second call finds what the first left in its memory.
+        let (first, second) = (executable.call(&inputs)?, executable.call(&inputs)?);
+        if first == second { Ok(second) } else { Err(Error::invalid("a second call gives other bits")) }
     }
 }
 
@@ -107,7 +113,10 @@ fn lowered(case: &Case<'_>) -> Results {
         tensors.into_iter().zip(specs).map(each).collect()
     };
     let inputs = recast(case.inputs.into(), module.signature(None)?.inputs)?;
-    let results = module.compile()?.call(&inputs.iter().map(Tensor::view).collect::<Vec<_>>())?;
+    // MLIR's own folders mistake the NaN of f8E8M0FNU.
+    let mut options = CompileOptions::default();
+    options.fold = false;
+    let results = module.compile_with(&options)?.call(&inputs.iter().map(Tensor::view).collect::<Vec<_>>())?;
     recast(results, case.module.signature(None)?.outputs)
 }
 
@@ -115,7 +124,8 @@ fn lowered(case: &Case<'_>) -> Results {
 fn refined(case: &Case<'_>) -> Results {
     let declared = case.module.op().children().last().unwrap().region(0).block().arguments();
     let sized = |(argument, input): (Value<'_>, &Tensor)| {
-        argument.ty().with_shape(&input.shape().iter().map(|&size| size as i64).collect::<Vec<_>>()).to_string()
+        Type::tensor(&input.shape().iter().map(|&size| size as i64).collect::<Vec<_>>(), argument.ty().element())
+            .to_string()
     };
     let types: Vec<_> = declared.zip(case.inputs).map(sized).collect();
     let arguments = format!("stablehlo-refine-arguments{{types='{}'}},", types.join(","));
@@ -138,11 +148,12 @@ fn refined(case: &Case<'_>) -> Results {
 pub fn check(context: &Context, program: &Program, seed: u64, only: Option<&str>) -> Option<Disagreement> {
     let text = seed.is_multiple_of(4).then(|| loosen(context, program, &mut Chance::new(seed))).flatten();
     let disagreement = |way, problem| Disagreement { way, problem, text: text.clone().unwrap_or(program.text.clone()) };
+    let threads = Chance::new(!seed).among(&[0, 0, 0, 0, 0, 3, 7, 16]);
     let start = || {
         let module = context.parse("generated.mlir", program.text.clone())?;
         let expected = evaluate(&module, &program.inputs)?;
         let module = text.clone().map_or(Ok(module), |text| context.parse("generated.mlir", text))?;
-        Ok::<_, Error>((Case { context, module, inputs: &program.inputs }, expected))
+        Ok::<_, Error>((Case { context, module, inputs: &program.inputs, threads }, expected))
     };
     let (case, expected) = match start() {
         Ok(start) => start,

@@ -5,6 +5,7 @@ use hlo_dialect::attributes::{ChloRaggedDotDimensionNumbers, ComparisonDirection
 use hlo_dialect::builder::DotGeneralOptions;
 use hlo_dialect::{Builder, Result, ops};
 
+use crate::expand::elementwise::element_type;
 use crate::expand::shape::{Shape, Size, axes, dims, index_type, layer, set_layer};
 use crate::expand::{cast, unsupported};
 
@@ -100,8 +101,13 @@ pub fn ragged_dot<'c>(b: &Builder<'c>, op: ops::ChloRaggedDot<'c>) -> Result<Val
         return dot.product(b, lhs, rhs);
     }
 
-    let sizes = b.convert(op.group_sizes(), index_type(b))?;
-    let mut prefix = Shape::of(b, sizes)?;
+    // A size is clamped to the ragged dimension, so that groups neither overlap nor overflow.
+    let (sizes, length) = (op.group_sizes(), Shape::of(b, lhs)?.0[ragged as usize].value(b)?);
+    let (is_unsigned, sizes) = (element_type(sizes.ty())?.is_unsigned(), b.convert(sizes, index_type(b))?);
+    let (mut prefix, zero) = (Shape::of(b, sizes)?, Size::Static(0).value(b)?);
+    let is_negative = b.compare(sizes, prefix.zeros(b, index_type(b))?, ComparisonDirection::Lt)?;
+    let outside = prefix.broadcast(b, if is_unsigned { length } else { zero }, &[])?;
+    let sizes = b.select(is_negative, outside, b.clamp(zero, sizes, length)?)?;
     let count = prefix.0.pop().expect("group sizes have a dimension");
     let mut shape = dot.product_shape(b)?;
     let contracted = numbers.lhs_contracting_dimensions.iter().position(|&axis| axis == ragged);

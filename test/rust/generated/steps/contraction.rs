@@ -4,7 +4,6 @@ use hlo::ir::attributes::{ChloRaggedDotDimensionNumbers, ConvDimensionNumbers, D
 use hlo::ir::builder::{ConvolutionOptions, DotGeneralOptions};
 
 use super::{Step, sizes_at};
-use crate::generated::chance::Data;
 use crate::generated::generator::{Generator, Known, TAME, exact_range};
 
 pub const STEPS: &[Step] = &[dot_general, dot_general, dot_general, dot, ragged_dot, convolution, convolution];
@@ -98,9 +97,10 @@ fn ragged_dot(g: &mut Generator<'_>) -> Result<()> {
         lhs_batching_dimensions: batching.clone(),
         rhs_batching_dimensions: batching,
     };
-    let sizes = g.fresh(&[groups], ElementType::I32, Data::Whole(0, left[ragged as usize] / groups + 1))?;
+    let index = g.index_element();
+    let sizes = g.indices(&[groups], index, left[ragged as usize] / groups + 1)?;
     let (x, y) = (g.shaped_tamed(&left, element)?, g.shaped_tamed(&right, element)?);
-    g.keep(Known::within(g.b.chlo_ragged_dot(x.value, y.value, sizes.value, &numbers)?, depth as f64 * TERM))
+    g.keep(Known::within(g.b.chlo_ragged_dot(x.value, y.value, sizes, &numbers)?, depth as f64 * TERM))
 }
 
 fn convolution(g: &mut Generator<'_>) -> Result<()> {
