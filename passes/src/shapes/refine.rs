@@ -215,6 +215,8 @@ fn restore_room(op: ops::SetDimensionSize) -> Result<()> {
     let (Some(shape), Some(declared)) = (operand.ty().shape(), result.shape()) else { return Ok(()) };
     let Some((&size, &fixed)) = shape.get(axis).zip(declared.get(axis)) else { return Ok(()) };
     let limit = types::bounds(result).map_or(DYNAMIC, |bounds| bounds[axis]).max(fixed);
+    let limit =
+        constant_integers(op.size()).and_then(|size| size.first().copied()).map_or(limit, |size| size.min(limit));
     if (0..limit).contains(&size) {
         let (b, none, mut high) = (Builder::before(op.op()), vec![0; shape.len()], vec![0; shape.len()]);
         high[axis] = limit - size;

@@ -37,8 +37,7 @@ fn elementwise<'c>(b: &Builder<'c>, kind: Kind, operands: &[Value<'c>]) -> Resul
         let element = x[0].element;
         let result = match kind {
             Kind::ChloMulhi => Some(bits::mulhi(x[0], x[1])),
-            Kind::ChloNextAfter => (element.is_float() && ElementType::integer(element.bits(), false).is_some())
-                .then(|| bits::next_after(x[0], x[1])),
+            Kind::ChloNextAfter => element.is_float().then(|| bits::next_after(x[0], x[1])),
             Kind::ChloConj | Kind::ChloSquare if !element.is_complex() => {
                 Some(if kind == Kind::ChloConj { x[0] } else { x[0] * x[0] })
             }

@@ -160,6 +160,10 @@ impl<'c> Emitter<'c> {
 
     /// `0 <= position < size`
     pub fn within(&self, position: Value<'c>, size: Value<'c>) -> Value<'c> {
+        // What this guards would not even verify with a negative constant.
+        if self.known(position).is_some_and(|position| position < 0) {
+            return self.flag(false);
+        }
         self.relation(Predicate::Ult, position, size, |position, size| (0..size).contains(&position))
     }
 

@@ -168,7 +168,11 @@ fn convert(g: &mut Generator<'_>) -> Result<()> {
 }
 
 fn bitcast(g: &mut Generator<'_>) -> Result<()> {
-    let is_plain = |element: ElementType| !element.is_complex() && element.bits().is_multiple_of(8);
+    let is_plain: fn(ElementType) -> bool = match if g.portable { 0 } else { g.below(6) } {
+        4 => ElementType::is_complex,
+        5 => |element| !element.is_complex() && matches!(element.bits(), 2 | 4 | 8 | 16),
+        _ => |element| !element.is_complex() && element.bits().is_multiple_of(8),
+    };
     let mut x = g.pick_as(0, is_plain)?;
     x = g.settled(x)?;
     for _ in 0..=g.below(2) {

@@ -256,9 +256,14 @@ fn sort(g: &mut Generator<'_>) -> Result<()> {
     }
     for _ in 0..g.below(3) {
         let element = g.element(|_| true);
-        inputs.push(match g.one_in(3) {
-            true => g.b.iota(axis, g.ty(keys.shape(), ElementType::I32))?,
-            false => g.shaped(keys.shape(), element)?.value,
+        let positions = g.ty(keys.shape(), ElementType::I32);
+        inputs.push(match g.below(6) {
+            0 => g.b.iota(axis, positions)?,
+            1 => {
+                let line = g.b.iota(0, g.ty(&[keys.shape()[axis as usize]], ElementType::I32))?;
+                g.b.broadcast_in_dim(line, &[axis], positions)?
+            }
+            _ => g.shaped(keys.shape(), element)?.value,
         });
     }
     // Along a negative dimension, XLA's results change from run to run.
@@ -267,6 +272,7 @@ fn sort(g: &mut Generator<'_>) -> Result<()> {
     let order =
         || CompareOptions { compare_type: is_total.then_some(ComparisonType::Totalorder), ..Default::default() };
     let options = SortOptions { dimension: Some(axis - from_end), is_stable: Some(true), ..Default::default() };
+    let chain = g.below(3);
     let sorted = g.b.sort_with(
         &inputs,
         |b, v| {
@@ -274,25 +280,43 @@ fn sort(g: &mut Generator<'_>) -> Result<()> {
             if key_count == 1 {
                 return Ok(vec![before]);
             }
-            let ties = b.and(b.compare_with(v[0], v[1], Eq, order())?, b.compare(v[2], v[3], Lt)?)?;
-            Ok(vec![b.or(before, ties)?])
+            let is_tie = b.compare_with(v[0], v[1], if chain == 2 { Ne } else { Eq }, order())?;
+            let rest = b.compare(v[2], v[3], Lt)?;
+            Ok(vec![match chain {
+                0 => b.or(before, b.and(is_tie, rest)?)?,
+                1 => b.select(is_tie, rest, before)?,
+                _ => b.select(is_tie, before, rest)?,
+            }])
         },
         options,
     )?;
+    // Reading only the first few makes it a top-k.
+    let (is_cut, size) = (g.one_in(3), keys.shape()[axis as usize]);
     (0..=g.below(2)).try_for_each(|_| {
-        let value = g.among(&sorted);
+        let mut value = g.among(&sorted);
+        if is_cut {
+            let limits = super::with(keys.shape(), axis as usize, g.size(size / 3).min(size));
+            value = g.b.slice(value, &vec![0; keys.rank()], &limits, &vec![1; keys.rank()])?;
+        }
         g.keep(Known::any(value))
     })
 }
 
-/// A comparator in which no key can be recognised.
+/// A comparator whose key is computed, or in which none can be recognised.
 fn sort_by_rule(g: &mut Generator<'_>) -> Result<()> {
     let payload = g.pick(1)?;
     let (keys, axis) = (g.fresh(payload.shape(), ElementType::I32, Data::Whole(-9, 9))?, g.axis(payload) as i64);
-    let options = SortOptions { dimension: Some(axis), is_stable: Some(true), ..Default::default() };
+    let (options, choice) =
+        (SortOptions { dimension: Some(axis), is_stable: Some(true), ..Default::default() }, g.below(4));
     let sorted = g.b.sort_with(
         &[keys.value, payload.value],
-        |b, v| Ok(vec![b.compare(b.subtract(v[0], v[1])?, b.zeros_like(v[0])?, Lt)?]),
+        |b, v| {
+            Ok(vec![match choice {
+                0 => b.compare(b.abs(v[0])?, b.abs(v[1])?, Gt)?,
+                1 => b.compare(b.multiply(v[1], v[1])?, b.multiply(v[0], v[0])?, Lt)?,
+                _ => b.compare(b.subtract(v[0], v[1])?, b.zeros_like(v[0])?, Lt)?,
+            }])
+        },
         options,
     )?;
     g.keep(payload.like(sorted[1]))
