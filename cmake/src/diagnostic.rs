@@ -3,10 +3,11 @@
 use std::ffi::{CString, c_void};
 use std::fmt;
 use std::sync::Mutex;
+use std::sync::atomic::Ordering;
 
 use mlir_sys::{MlirDiagnostic, MlirLogicalResult};
 
-use crate::ffi::display;
+use crate::ffi::{PANIC_PREFIX, PANICS, display};
 use crate::{Context, Location, Op, SourcePosition};
 
 /// A failure whose message has already gone to the context's diagnostic handler.
@@ -20,6 +21,8 @@ pub struct Diagnostic {
     pub position: Option<SourcePosition>,
     /// What went wrong.
     pub message: String,
+    /// Whether a callback panicked. MLIR may then go on and succeed, with IR that is half rewritten.
+    pub is_panic: bool,
 }
 
 impl Location<'_> {
@@ -44,7 +47,7 @@ unsafe extern "C" fn collect(diagnostic: MlirDiagnostic, errors: *mut c_void) ->
         let position = Location::wrap(c!(mlirDiagnosticGetLocation(diagnostic))).position();
         // SAFETY: `capture_errors` detaches this handler before its list goes out of scope.
         if let Ok(mut errors) = unsafe { &*errors.cast::<Mutex<Vec<Diagnostic>>>() }.lock() {
-            errors.push(Diagnostic { position, message: message.to_string() });
+            errors.push(Diagnostic { position, message: message.to_string(), is_panic: false });
         }
     }
     MlirLogicalResult { value: 1 }
@@ -62,8 +65,13 @@ impl Context<'_> {
         let errors = Mutex::new(Vec::<Diagnostic>::new());
         let state = (&raw const errors).cast_mut().cast();
         let attached = Attached(self, c!(mlirContextAttachDiagnosticHandler(self.raw(), Some(collect), state, None)));
+        let panics = PANICS.load(Ordering::SeqCst);
         let result = work();
         drop(attached);
-        (result, errors.into_inner().unwrap_or_default())
+        // The text alone would not tell, since a message may quote the input.
+        let (has_panicked, mut errors) =
+            (PANICS.load(Ordering::SeqCst) != panics, errors.into_inner().unwrap_or_default());
+        errors.iter_mut().for_each(|error| error.is_panic = has_panicked && error.message.contains(PANIC_PREFIX));
+        (result, errors)
     }
 }

@@ -5,6 +5,7 @@ use std::ffi::c_void;
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mlir_sys::{MlirStringCallback, MlirStringRef};
 
@@ -180,10 +181,15 @@ pub(crate) fn display(f: &mut fmt::Formatter<'_>, print: impl FnOnce(MlirStringC
     f.pad(&lossy(bytes))
 }
 
+/// How the message of a caught panic starts, and how many have been caught in this process.
+pub(crate) const PANIC_PREFIX: &str = "internal error: ";
+pub(crate) static PANICS: AtomicUsize = AtomicUsize::new(0);
+
 /// Runs a callback from C++. A panic must not unwind through MLIR, so it becomes a message.
 pub(crate) fn guard<T>(callback: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(callback)).map_err(|panic: Box<dyn Any + Send>| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        format!("internal error: {}", text.unwrap_or("a callback panicked"))
+        PANICS.fetch_add(1, Ordering::SeqCst);
+        format!("{PANIC_PREFIX}{}", text.unwrap_or("a callback panicked"))
     })
 }

@@ -4,6 +4,7 @@ mod accuracy;
 mod builder;
 mod canonicalize;
 mod constraints;
+mod faults;
 mod formats;
 mod generated;
 mod library;

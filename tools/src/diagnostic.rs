@@ -5,13 +5,12 @@ use hlo_runtime::{Error, ErrorKind, Result};
 
 /// Runs `work`, and turns its failure into the first error that it reported. `file` stands in for a missing location.
 pub fn capture<T>(context: Context<'_>, file: &str, work: impl FnOnce() -> Result<T, Reported>) -> Result<T> {
-    let locate = |Diagnostic { position, message }| {
+    let locate = |Diagnostic { position, message, is_panic }| {
         // MLIR's bytecode reader reports at line 0.
         let position = position.filter(|position| position.line > 0);
         let mut error =
             Error::invalid(message).at(position.map_or_else(|| file.into(), |position| position.to_string()));
-        // That is how the bridge reports a panic that it caught.
-        if error.message.contains("internal error: ") {
+        if is_panic {
             error.kind = ErrorKind::Internal;
         }
         error
@@ -19,10 +18,13 @@ pub fn capture<T>(context: Context<'_>, file: &str, work: impl FnOnce() -> Resul
     Error::catch(|| first_error(context, work).map_err(locate))
 }
 
-/// Runs `work`, and gives the first error that it reported if it fails.
+/// Runs `work`, and gives the first error that it reported if it fails. A panic in a callback is a failure in any case.
 pub fn first_error<T>(context: Context<'_>, work: impl FnOnce() -> Result<T, Reported>) -> Result<T, Diagnostic> {
     let (outcome, errors) = context.capture_errors(work);
-    let silent = || Diagnostic { position: None, message: "MLIR failed without saying why".into() };
+    if let Some(panic) = errors.iter().find(|error| error.is_panic) {
+        return Err(panic.clone());
+    }
+    let silent = || Diagnostic { position: None, message: "MLIR failed without saying why".into(), is_panic: false };
     outcome.map_err(|Reported| errors.into_iter().next().unwrap_or_else(silent))
 }
 

@@ -75,7 +75,7 @@ impl<'c> Module<'c> {
         json::write(self.root())
     }
 
-    /// The program in MLIR's bytecode. Only portable artifacts are stable across versions.
+    /// The program in MLIR's bytecode. Later releases read it; other projects need a portable artifact.
     pub fn to_bytecode(&self) -> Result<Vec<u8>> {
         self.capture(|| self.op.bytecode(concat!("hlo ", env!("CARGO_PKG_VERSION")), None))
     }

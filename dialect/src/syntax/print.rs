@@ -105,7 +105,11 @@ impl<'c> OpPrinter<'_, 'c> {
             Directive::StateType => {}
             Directive::Constant => self.constant(),
             Directive::Expected => self.get(first()).into_iter().for_each(|value| p.attribute(value)),
-            Directive::CallTarget | Directive::SymbolName => p.symbol_name(self.get(first()).unwrap_or_default()),
+            Directive::CallTarget | Directive::SymbolName => match self.get(first()).unwrap_or_default() {
+                // MLIR would print a complaint in its place.
+                "" => write!(p, r#"@"""#),
+                name => p.symbol_name(name),
+            },
             Directive::FloatFormat => write!(p, "e{}m{}", integer("exponent_bits"), integer("mantissa_bits")),
             Directive::Ranges => self.ranges(),
             Directive::Direction => p.text(DIRECTIONS.get(integer(first()) as usize).unwrap_or(&"NONE")),

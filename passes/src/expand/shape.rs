@@ -1,7 +1,7 @@
 //! Shapes whose sizes may be known only at run time, and the static or dynamic op that suits each.
 
 use hlo_bridge::{DYNAMIC, Type, Value};
-use hlo_dialect::{Builder, Result};
+use hlo_dialect::{Builder, Result, types};
 
 use super::unsupported;
 
@@ -45,7 +45,9 @@ pub struct Shape<'c>(pub Vec<Size<'c>>);
 
 impl<'c> Shape<'c> {
     pub fn of(b: &Builder<'c>, value: Value<'c>) -> Result<Self> {
+        let bounds = types::bounds(value.ty());
         let size = |(axis, &size): (usize, &i64)| match size {
+            DYNAMIC if bounds.as_ref().is_some_and(|bounds| bounds[axis] == 0) => Ok(Size::Static(0)),
             DYNAMIC => Ok(Size::Dynamic(b.convert(b.get_dimension_size(value, axis as i64)?, index_type(b))?)),
             _ => Ok(Size::Static(size)),
         };

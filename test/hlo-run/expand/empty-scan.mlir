@@ -5,6 +5,7 @@
 // RUN: %{run} %s --no-specialize && %{run} %s --no-specialize --engine interpreter
 // RUN: hlo-opt %s --chlo-legalize-to-stablehlo | %{run} --no-specialize --engine interpreter
 // RUN: sed 's/?x?xf32/?x0xf32/g' %s | %{run} --no-specialize
+// RUN: sed 's/?x?xf32/?x?xf32, #stablehlo.bounds<?, 0>/g' %s | %{run} --no-specialize
 
 func.func @main(%x: tensor<?x?xf32>, %start: tensor<?xf32>) -> (tensor<?x?xf32>, tensor<?xf32>) {
   %scan:2 = chlo.scan(%x) inits (%start) dimension = 1 {

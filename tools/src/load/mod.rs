@@ -91,7 +91,11 @@ impl Input {
 
     /// Parses and verifies the program.
     pub fn load(self, context: &Context) -> Result<Module<'_>> {
+        let is_binary = matches!(&self, Self::Mlir(source) | Self::Artifact(source) if is_bytecode(source.bytes()));
         let module = Error::catch(|| self.parse(context))?;
+        if is_binary {
+            module.capture(|| bytecode::check_printable(module.root()))?;
+        }
         // MLIR accepts such a symbol, but prints it in a form that it cannot read.
         let nameless = module.root().children().chain([module.root()]).find(|op| op.symbol_name() == Some(""));
         module.capture(|| nameless.map_or(Ok(()), |op| Err(op.error("has an empty name"))))?;

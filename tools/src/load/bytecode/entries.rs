@@ -158,7 +158,7 @@ impl<'a> Entry<'a> {
         };
         let fits = match self.code {
             Some(DICTIONARY) => {
-                self.parts.iter().step_by(2).map(|&key| all[key].number).all_unique()
+                self.parts.iter().step_by(2).map(|&key| strings.get(all[key].number)).all_unique()
                     && self.parts.iter().step_by(2).all(|&key| is_name(&all[key]))
             }
             Some(INTEGER) if !matches!(all[self.ty].code, Some(INTEGER_TYPE | INDEX_TYPE)) => false,
@@ -180,6 +180,7 @@ impl<'a> Entry<'a> {
                     is_unsigned && (2..8).contains(&width) && self.blob.iter().any(|byte| byte >> width != 0);
                 (whole == Some(self.blob.len()) || self.blob.len() == bits.div_ceil(8)) && !overflows
             }
+            Some(DENSE_STRINGS) if all[all[self.ty].ty].bits(all).is_some() => false,
             Some(DENSE_STRINGS) => self.number != 0 || all[self.ty].count? <= self.rest.rest.len(),
             Some(SPARSE) => all[self.ty].count.is_some(),
             _ => true,

@@ -3,6 +3,9 @@
 
 mod entries;
 mod operations;
+mod printable;
+
+pub use printable::check_printable;
 
 const MAGIC: &[u8] = b"ML\xefR";
 const NEWEST_VERSION: usize = 6;
