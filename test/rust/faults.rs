@@ -5,6 +5,8 @@ use hlo_bridge::pass::{Pass, apply_greedily};
 
 const PROGRAM: &str = "func.func @main(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> }";
 
+const QUOTING: &str = r#"func.func @main() { call @"internal error: mine"() : () -> () return }"#;
+
 static PANICKING_PASS: Pass =
     Pass { name: "panicking-pass", summary: "", dialects: &[], options: &[], run: |_, _| panic!("on purpose") };
 
@@ -34,7 +36,7 @@ fn only_a_panic_is_an_internal_error() {
     }
     module.run_passes("canonicalize").unwrap();
 
-    let error = context.parse("quoting.mlir", r#""internal error: mine"() : () -> ()"#).unwrap_err();
+    let error = context.parse("quoting.mlir", QUOTING).unwrap_err();
     assert!(error.message.contains("internal error: mine"), "{error}");
     assert_eq!(error.kind, ErrorKind::Invalid);
 }

@@ -174,10 +174,11 @@ impl<'a> Entry<'a> {
                 let (count, bits) = (all[self.ty].count?, all[all[self.ty].ty].bits(all)?);
                 let whole = count.checked_mul(bits).map(|bits| bits.div_ceil(8));
                 let element = &all[all[self.ty].ty];
-                let (width, is_unsigned) =
-                    (element.number >> 2, element.code == Some(INTEGER_TYPE) && element.number & 3 == 2);
+                let (width, is_unsigned) = (element.number >> 2, element.number & 3 == 2);
+                // A narrow integer fills its byte with zeros, or with its sign.
+                let fits = |&byte: &u8| byte >> width == 0 || !is_unsigned && byte.cast_signed() >> (width - 1) == -1;
                 let overflows =
-                    is_unsigned && (2..8).contains(&width) && self.blob.iter().any(|byte| byte >> width != 0);
+                    element.code == Some(INTEGER_TYPE) && (2..8).contains(&width) && !self.blob.iter().all(fits);
                 (whole == Some(self.blob.len()) || self.blob.len() == bits.div_ceil(8)) && !overflows
             }
             Some(DENSE_STRINGS) if all[all[self.ty].ty].bits(all).is_some() => false,
