@@ -104,7 +104,8 @@ pub fn bessel_i1e(x: f64) -> f64 {
     let value = if size < 20.0 {
         size / 2.0 * series(40, &|k| size * size / (4.0 * k * (k + 1.0))) * libm::exp(-size)
     } else {
-        series(30, &|k| ((2.0 * k - 1.0).powi(2) - 4.0) / (8.0 * k * size)) / (TAU.sqrt() * size.sqrt())
+        // sqrt(2π · size), with one root and without overflow.
+        series(30, &|k| ((2.0 * k - 1.0).powi(2) - 4.0) / (8.0 * k * size)) / (4.0 * (TAU / 16.0 * size).sqrt())
     };
     value.copysign(x)
 }

@@ -56,6 +56,9 @@ impl Generator<'_> {
             }
             step = self.among(family);
         }
+        if self.depth == 0 && self.one_in(8) {
+            reduction::clustered_extreme(self)?;
+        }
         Ok(())
     }
 }

@@ -139,6 +139,15 @@ fn reduce(g: &mut Generator<'_>) -> Result<()> {
     g.keep(total)
 }
 
+/// An extreme of values that all lie close together, which a part that starts from the wrong value would replace.
+pub fn clustered_extreme(g: &mut Generator<'_>) -> Result<()> {
+    use ElementType::*;
+    let (element, shape) = (g.among(&[U8, U16, U32, U64, I8, I32, I64, F32]), [g.size(3), 64 + g.below(70)]);
+    let (x, reducer) = (g.fresh(&shape, element, Data::Cluster)?, Reducer(g.among(&[Kind::Minimum, Kind::Maximum])));
+    let initial = reducer.initial(g, element)?;
+    g.keep(Known::any(g.b.reduce(&[x.value], &[initial], &[1], |b, v| Ok(vec![reducer.apply(b, v[0], v[1])?]))?[0]))
+}
+
 /// The shape of a softmax or a layer norm.
 fn normalize(g: &mut Generator<'_>) -> Result<()> {
     let mut x = g.pick_as(1, |element| !element.is_bool())?;
