@@ -103,20 +103,30 @@ impl Planner<'_, '_> {
     }
 
     fn is_free(&self, tensor: TensorId, live: &Live) -> bool {
-        !live.contains(&tensor) && !matches!(self.program[tensor].definition, Definition::Given(_))
+        self.obstacle(tensor, live).is_none()
     }
 
-    /// Points `view` at a copy of itself, and gives the step that makes it.
-    fn duplicate(&mut self, view: &mut View, hole: Option<Hole>) -> Step {
+    /// Points `view` at a copy of itself for the sake of `user`, and gives the step that makes it.
+    fn duplicate(&mut self, view: &mut View, user: TensorId, hole: Option<Hole>, reason: &'static str) -> Step {
         let copy = self.program.temporary(view.tensor, self.program[view.tensor].element, view.shape.clone());
-        self.program.copy(std::mem::replace(view, copy.clone()), copy, hole)
+        self.program.tensors[copy.tensor as usize].location = self.program[user].location;
+        self.program.copy(std::mem::replace(view, copy.clone()), copy, hole, reason)
+    }
+
+    /// Why a tensor's memory cannot be taken over, if it cannot.
+    fn obstacle(&self, tensor: TensorId, live: &Live) -> Option<&'static str> {
+        match self.program[tensor].definition {
+            Definition::Given(_) => Some("copy (an input or a constant is updated)"),
+            _ => live.contains(&tensor).then_some("copy (the old value is read after its update)"),
+        }
     }
 
     fn update(&mut self, launch: &mut Launch, live: &Live) -> Option<Step> {
         let (base, nest, graph) = (launch.base.as_mut()?, &launch.nests[0], &self.program.graph);
         let is_safe = nest.may_overwrite(graph, |buffer| buffer == Buffer::Tensor(base.view.tensor), base.target);
-        let copy = (!is_safe || !self.is_free(base.view.tensor, live))
-            .then(|| self.duplicate(&mut base.view, base.hole.clone()));
+        let overlap = (!is_safe).then_some("copy (the update reads what it may overwrite)");
+        let reason = self.obstacle(base.view.tensor, live).or(overlap);
+        let copy = reason.map(|reason| self.duplicate(&mut base.view, base.target, base.hole.clone(), reason));
         self.shared.union(base.view.tensor, base.target);
         copy
     }
@@ -145,9 +155,9 @@ impl Planner<'_, '_> {
 
         let (mut copies, mut taken) = (vec![], Live::default());
         for (init, state) in looped.init.tensors.iter_mut().zip(&looped.state.tensors) {
-            if !self.is_free(init.tensor, live) || !taken.insert(init.tensor) {
-                copies.push(self.duplicate(init, None));
-            }
+            let twice = || (!taken.insert(init.tensor)).then_some("copy (a loop carries it twice)");
+            let reason = self.obstacle(init.tensor, live).or_else(twice);
+            copies.extend(reason.map(|reason| self.duplicate(init, state.tensor, None, reason)));
             self.shared.union(init.tensor, state.tensor);
         }
         copies
@@ -195,7 +205,7 @@ impl Planner<'_, '_> {
             let is_shared = sources.iter().filter(|&&other| other == sources[at]).count() > 1;
             let mut is_private = !is_shared && outer.is_some_and(|outer| self.is_free(source.tensor, outer));
             if homes.contains(&sources[at]) {
-                block.steps.push(self.duplicate(&mut source, None));
+                block.steps.push(self.duplicate(&mut source, target, None, "copy (carried arrays change places)"));
                 is_private = outer.is_some();
             }
             let bytes = self.program.static_bytes(target);
@@ -204,7 +214,7 @@ impl Planner<'_, '_> {
                 self.swaps.push((source.tensor, target));
             } else {
                 let to = View { tensor: target, shape: source.shape.clone() };
-                moves.push(self.program.copy(source, to, None));
+                moves.push(self.program.copy(source, to, None, "copy (a block yields an array that is still needed)"));
             }
         }
         block.steps.extend(moves.into_iter().chain(swaps));
@@ -245,7 +255,7 @@ impl Planner<'_, '_> {
             } else if fixed.contains_key(&buffer) || movable.contains(&buffer) {
                 let output = self.program.temporary(view.tensor, self.program[view.tensor].element, view.shape.clone());
                 fixed.insert(output.tensor, Place::Given(entry));
-                body.steps.push(self.program.copy(view, output, None));
+                body.steps.push(self.program.copy(view, output, None, "copy (to the caller's result)"));
             } else {
                 fixed.insert(buffer, Place::Given(entry));
             }

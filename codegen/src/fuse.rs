@@ -11,11 +11,12 @@ use rustc_hash::FxHashMap;
 
 use super::nest::{Base, Launch, Nest, Store};
 use super::program::{Definition, Fold, Insert, Program, Step, TensorId, View, parts};
+use super::repeats::{CHEAP_INSTRUCTIONS, Unpacking, estimates, extends_integer, inputs};
 use super::scalar::{Buffer, Cast, Id, Ids, Kind, Memo, depends};
+use super::schedule::iterations;
 use super::updates::Updates;
 
-/// An element of at most this many instructions is computed again rather than stored, up to `MAX_REPEATS` times.
-const CHEAP_INSTRUCTIONS: u32 = 4;
+/// How many times a cheap element may be computed, rather than stored.
 const MAX_REPEATS: f64 = 4.5;
 /// How many times any other element may be computed: once, with room for rounding.
 const MAX_COSTLY_REPEATS: f64 = 1.01;
@@ -60,6 +61,7 @@ struct Fuser<'p, 'c> {
     needed: Vec<Option<usize>>,
     /// The cost of an element together with what would be computed again for it.
     estimates: Vec<u32>,
+    unpacking: Unpacking,
     root_of_tensor: FxHashMap<TensorId, usize>,
     root_of_variable: FxHashMap<Id, usize>,
     updates: Updates,
@@ -71,9 +73,10 @@ pub fn fuse(program: &mut Program<'_>, donors: &[(usize, Option<usize>)]) {
     let updates = Updates::new(program, donors);
     let mut body = std::mem::take(&mut program.body);
     updates.hoist(program, &mut body.steps);
-    let count = program.tensors.len();
+    let (count, inputs) = (program.tensors.len(), inputs(program));
     let mut fuser = Fuser {
-        estimates: estimates(program),
+        estimates: estimates(program, &inputs),
+        unpacking: Unpacking::new(program, &inputs),
         program,
         roots: vec![],
         demands: vec![vec![]; count],
@@ -87,40 +90,6 @@ pub fn fuse(program: &mut Program<'_>, donors: &[(usize, Option<usize>)]) {
     fuser.decide(&body.steps);
     fuser.build(&mut body.steps);
     program.body = body;
-}
-
-fn element_tensor(program: &Program<'_>, element: Id) -> TensorId {
-    let Kind::Element(tensor, _) = program.graph[element].kind else { unreachable!("nothing is loaded before fusion") };
-    tensor
-}
-
-fn estimates(program: &Program<'_>) -> Vec<u32> {
-    let inputs = |definition: &Definition| {
-        let roots = match definition {
-            Definition::Map(body) => body,
-            Definition::Reduced { reduction, .. } => &program.reductions[*reduction].fold.next,
-            _ => return vec![],
-        };
-        program.graph.loads(roots.iter().copied()).into_iter().map(|load| element_tensor(program, load)).collect()
-    };
-    let inputs: Vec<Vec<TensorId>> = program.tensors.iter().map(|tensor| inputs(&tensor.definition)).collect();
-    let mut users = vec![0u32; inputs.len()];
-    inputs.iter().flat_map(|inputs| inputs.iter().unique()).for_each(|&input| users[input as usize] += 1);
-    let mut estimates: Vec<u32> = vec![];
-    for (tensor, inputs) in program.tensors.iter().zip(&inputs) {
-        let Definition::Map(body) = &tensor.definition else {
-            estimates.push(0);
-            continue;
-        };
-        // An input that is broadcast, or costly and shared, will be in memory anyway.
-        let repeated = inputs.iter().map(|&input| match estimates[input as usize] {
-            _ if program.count(&program[input].shape) < program.count(&tensor.shape) => 0,
-            estimate if estimate > CHEAP_INSTRUCTIONS && users[input as usize] > 1 => 0,
-            estimate => estimate,
-        });
-        estimates.push(repeated.fold(program.graph.total_cost(body.iter().copied()), u32::saturating_add));
-    }
-    estimates
 }
 
 /// Deciding.
@@ -170,7 +139,7 @@ impl Fuser<'_, '_> {
         for element in graph.loads(values.iter().copied()) {
             let above = values.iter().map(|&value| graph.depth(value)).max().unwrap_or(0) - graph.depth(element);
             let (indices, depth) = (&graph[element].operands, depth + above + 1);
-            let demands = &mut self.demands[element_tensor(self.program, element) as usize];
+            let demands = &mut self.demands[self.program.tensor_of(element) as usize];
             // Only the latest few are searched, which keeps a tensor with thousands of users linear.
             match demands
                 .iter_mut()
@@ -225,7 +194,7 @@ impl Fuser<'_, '_> {
         let Definition::Map(body) = self.program[tensor].definition.clone() else { return false };
         let values = self.program.instantiate(tensor, &body, &demand.indices);
         self.program.graph.loads(values).into_iter().all(|element| {
-            let (read, indices) = (element_tensor(self.program, element), self.program.graph[element].operands.clone());
+            let (read, indices) = (self.program.tensor_of(element), self.program.graph[element].operands.clone());
             let Program { graph, tensors, .. } = &mut *self.program;
             !self.updates.reaches(read, base)
                 || read == base && graph.flatten(&indices, &tensors[base as usize].shape) == position
@@ -258,11 +227,29 @@ impl Fuser<'_, '_> {
         demands.len() <= MAX_COPIES && repeats <= limit
     }
 
+    /// Whether a demand is for an operand of a reduction, in which no two points of its own loops share an element.
+    fn is_operand(&self, tensor: TensorId, demand: &Demand) -> bool {
+        let graph = &self.program.graph;
+        let followed = demand.indices.iter().fold(0, |all, &index| all | graph.depends(index));
+        let loops = self.loops(demand).into_iter().filter(|&index| graph.depends(index) & followed != 0);
+        let is_once = iterations(graph, loops) <= self.program.count(&self.program[tensor].shape);
+        demand.inner && !self.is_deep(demand) && (is_once || extends_integer(self.program, tensor))
+    }
+
     fn map(&mut self, tensor: TensorId, body: &[Id]) {
         let is_needed = self.needed[tensor as usize].is_some();
         let is_free = self.program.graph.loads(body.iter().copied()).is_empty() && self.estimates[tensor as usize] == 0;
+        let demands = &self.demands[tensor as usize];
+        let are_operands =
+            !is_needed && demands.len() <= MAX_COPIES && demands.iter().all(|it| self.is_operand(tensor, it));
+        let is_unpacked = are_operands && self.unpacking.covers(tensor);
+        if is_unpacked {
+            self.unpacking.follow(tensor);
+        }
         if (!is_needed || is_free)
-            && self.is_worth_repeating(tensor, body)
+            && (is_unpacked
+                || are_operands && extends_integer(self.program, tensor)
+                || self.is_worth_repeating(tensor, body))
             && !self.demands[tensor as usize].clone().iter().any(|demand| self.is_late(tensor, demand))
         {
             for demand in std::mem::take(&mut self.demands[tensor as usize]) {
@@ -455,7 +442,7 @@ impl Fuser<'_, '_> {
         let data = Data::from_bytes(TensorType::new(element, []), &self.splat(from)?).ok()?;
         let value = self.program.temporary(from, element, Ids::new());
         self.program.tensors[value.tensor as usize].definition = self.program.constant(data);
-        Some(self.program.copy(value, to, hole))
+        Some(self.program.copy(value, to, hole, "fill"))
     }
 
     fn base(&mut self, tensor: TensorId, insert: &Insert, steps: &mut Vec<Step>) -> Option<Base> {

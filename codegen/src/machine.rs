@@ -14,13 +14,11 @@ const MIN_CACHE_KIB: i64 = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Machine {
-    pub vector_bytes: i64,
-    pub registers: i64,
+    pub vectors: Vectors,
     /// The bytes in a core's first two data caches.
     pub l1: i64,
     pub l2: i64,
     pub threads: i64,
-    pub fuses_multiply_add: bool,
 }
 
 impl Machine {
@@ -33,9 +31,7 @@ impl Machine {
 
     /// A machine of which only the instructions are known.
     pub fn typical(target: &Target) -> Self {
-        let Vectors { bytes: vector_bytes, registers, fuses_multiply_add } = cpu::vectors(target);
-        let (l1, l2, threads) = (TYPICAL_L1_BYTES, TYPICAL_L2_BYTES, TYPICAL_THREADS);
-        Self { vector_bytes, registers, l1, l2, threads, fuses_multiply_add }
+        Self { vectors: cpu::vectors(target), l1: TYPICAL_L1_BYTES, l2: TYPICAL_L2_BYTES, threads: TYPICAL_THREADS }
     }
 }
 

@@ -28,8 +28,8 @@ pub struct Tile {
     pub unrolled: Option<(Id, i64)>,
     /// Parts of the reduction's body that are computed once for each step of the vector loop, into scratch memory.
     pub packed: Ids,
-    /// Whether that is one load, of a weight that [lies so already](crate::panels).
-    pub is_packed_ahead: bool,
+    /// The load among them, or inside them, of a weight that lies as [panels](crate::panels).
+    pub panel: Option<Id>,
 }
 
 /// Parallel loops, outermost first, around an optional reduction and the stores.
@@ -71,6 +71,11 @@ pub struct Launch {
 }
 
 impl Tile {
+    /// Whether what is packed is the panels themselves.
+    pub fn is_packed_ahead(&self) -> bool {
+        self.panel.is_some() && self.panel.as_slice() == &self.packed[..]
+    }
+
     /// How many iterations of a loop one step takes.
     pub fn step(&self, index: Id) -> i64 {
         match (self.vector, self.unrolled) {
@@ -101,6 +106,7 @@ impl Nest {
         folded
             .chain(self.stores.iter_mut().flat_map(|store| [&mut store.offset, &mut store.value]))
             .chain(&mut self.tile.packed)
+            .chain(&mut self.tile.panel)
     }
 
     pub fn written(&self) -> impl Iterator<Item = TensorId> {
@@ -155,7 +161,8 @@ impl Nest {
             self.loops.iter().map(each).format("x"),
             match self.tile.packed.is_empty() {
                 true => "",
-                false if self.tile.is_packed_ahead => " packed ahead",
+                false if self.tile.is_packed_ahead() => " packed ahead",
+                false if self.tile.panel.is_some() => " unpacked",
                 false => " packed",
             }
         )
@@ -217,7 +224,7 @@ impl Nest {
     }
 
     /// Two adjacent loops that only appear as `outer * extent + inner` become one.
-    fn merge_two_loops(&mut self, graph: &mut Graph) -> bool {
+    pub fn merge_two_loops(&mut self, graph: &mut Graph) -> bool {
         let nodes = graph.reachable(self.expressions(), |id| graph.depends(id) & depends::LOOPS != 0);
         let mergeable = |&(outer, inner): &(Id, Id)| {
             let size = graph.as_int(graph.extent(outer)).and(graph.as_int(graph.extent(inner)));

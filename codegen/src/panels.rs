@@ -23,6 +23,8 @@ type Run = (usize, usize);
 /// A weight as panels: for each iteration of `outer` and each `width` columns, those columns for one step after another.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Panels {
+    /// Of each value that is moved, which may be several elements.
+    bytes: usize,
     outer: Vec<Run>,
     columns: Run,
     width: usize,
@@ -54,7 +56,7 @@ impl Panels {
         count(&self.outer) * self.columns.0.next_multiple_of(self.width) * count(&self.steps)
     }
 
-    /// Whether it holds each of so many elements once.
+    /// Whether it holds each of so many values once.
     fn covers(&self, elements: usize) -> bool {
         let runs = self.outer.iter().chain([&self.columns]).chain(&self.steps).filter(|run| run.0 > 1);
         let mut runs = runs.sorted_by_key(|run| run.1);
@@ -91,11 +93,12 @@ impl Panels {
 impl Packed {
     /// The weight as the code reads it.
     pub fn pack(&self, weight: &Tensor, threads: &Threads) -> Result<Tensor> {
+        let count = self.panels.len() * self.panels.bytes / weight.element().bytes();
         // SAFETY: the panels are written whole, with their padding.
-        let mut packed = unsafe { Tensor::uninitialized(TensorType::new(weight.element(), [self.panels.len()])) }?;
+        let mut packed = unsafe { Tensor::uninitialized(TensorType::new(weight.element(), [count])) }?;
         // What could not be used for this one would only add to the peak.
         hlo_runtime::release_idle();
-        let pack = match weight.element().bytes() {
+        let pack = match self.panels.bytes {
             1 => Panels::pack::<1>,
             2 => Panels::pack::<2>,
             4 => Panels::pack::<4>,
@@ -107,9 +110,8 @@ impl Packed {
 
     /// The weight as the program has it.
     pub fn unpack(&self, packed: &Tensor) -> Result<Tensor> {
-        let Panels { columns: (_, stride), width, ref steps, .. } = self.panels;
-        let (mut weight, size) =
-            (Tensor::zeros(TensorType::new(packed.element(), &*self.shape))?, packed.element().bytes());
+        let Panels { columns: (_, stride), width, ref steps, bytes: size, .. } = self.panels;
+        let mut weight = Tensor::zeros(TensorType::new(packed.element(), &*self.shape))?;
         let (bytes, steps) = (weight.bytes_mut()?, offsets(steps));
         let rows = self.panels.starts().into_iter().cartesian_product(&steps);
         for (((start, columns), step), row) in rows.zip(packed.bytes().chunks(width * size)) {
@@ -136,22 +138,29 @@ fn outer_loops(graph: &Graph, nest: &Nest, load: Id) -> Ids {
     nest.loops.iter().copied().filter(follows).collect()
 }
 
+/// The one load behind all that a nest packs.
+fn packed_load(graph: &Graph, nest: &Nest) -> Option<Id> {
+    graph.loads(nest.tile.packed.iter().copied()).into_iter().exactly_one().ok()
+}
+
 fn panels(graph: &Graph, nest: &Nest) -> Option<(TensorId, Panels)> {
-    let (&[load], vector) = (&nest.tile.packed[..], nest.tile.vector?.0) else { return None };
+    let (load, vector) = (packed_load(graph, nest)?, nest.tile.vector?.0);
     let tensor = weight_of(graph, load)?;
     let is_other = |&other: &Id| other != load && graph.buffer(other) == graph.buffer(load);
     // Outside the reduction, the load would not be a tile's.
     let is_outside = graph.loads(nest.level(false)).contains(&load) || nest.stores_at(true).next().is_some();
-    (!is_outside && !graph.loads(nest.expressions()).iter().any(is_other)).then_some(())?;
+    let is_unpacked = graph.reachable(nest.level(true), |id| !nest.tile.packed.contains(&id)).contains(&load);
+    (!is_outside && !is_unpacked && !graph.loads(nest.expressions()).iter().any(is_other)).then_some(())?;
     let run = |&index: &Id| Some((graph.trips(index) as usize, graph.stride(graph[load].operands[0], index)? as usize));
     let runs = |loops: &[Id]| loops.iter().map(run).collect::<Option<_>>();
     let (outer, width) = (runs(&outer_loops(graph, nest, load))?, nest.tile.step(vector) as usize);
-    Some((tensor, Panels { outer, columns: run(&vector)?, width, steps: runs(nest.reduced())? }))
+    let bytes = graph.ty(load).bytes() as usize;
+    Some((tensor, Panels { bytes, outer, columns: run(&vector)?, width, steps: runs(nest.reduced())? }))
 }
 
 /// Gives the packed load the offset of the first lane of its tile, whose start is a multiple of the width.
 fn redirect(graph: &mut Graph, nest: &mut Nest, panels: &Panels) {
-    let (load, vector) = (nest.tile.packed[0], nest.tile.vector.expect("only vectors are packed").0);
+    let (load, vector) = packed_load(graph, nest).zip(nest.tile.vector.map(|it| it.0)).expect("it has panels");
     let [outer, step] = [outer_loops(graph, nest, load), nest.reduced().into()].map(|loops| {
         let extents: Ids = loops.iter().map(|&index| graph.extent(index)).collect();
         graph.flatten(&loops, &extents)
@@ -160,7 +169,7 @@ fn redirect(graph: &mut Graph, nest: &mut Nest, panels: &Panels) {
     let offset = graph.linear(terms.map(|(term, factor)| (term, factor as i64)), 0);
     let new = graph.node(graph[load].kind.clone(), graph.ty(load), &[offset]);
     nest.substitute(graph, [(load, new)]);
-    nest.tile.is_packed_ahead = true;
+    nest.tile.panel = Some(new);
 }
 
 fn redirect_all(graph: &mut Graph, steps: &mut [Step], chosen: &FxHashMap<TensorId, Panels>) {
@@ -191,18 +200,19 @@ pub fn choose(program: &mut Program<'_>) -> Vec<Packed> {
     let returned = body.yielded.tensors.iter().map(|view| view.tensor);
     returned.chain(program.loaded(body.yielded.scalars.iter().copied())).for_each(|tensor| _ = wishes.remove(&tensor));
     let fits = |(tensor, panels): (TensorId, Option<Panels>)| {
-        let elements = program.static_count(&program[tensor].shape)? as usize;
-        let is_lean =
-            |panels: &Panels| panels.covers(elements) && (panels.len() - elements) * ELEMENTS_PER_PAD <= elements;
-        Some((tensor, panels.filter(is_lean)?))
+        let panels = panels?;
+        let (bytes, len) = (program.static_bytes(tensor)? as usize, panels.len());
+        let values = Some(bytes / panels.bytes).filter(|values| values * panels.bytes == bytes)?;
+        (panels.covers(values) && (len - values) * ELEMENTS_PER_PAD <= values).then_some((tensor, panels))
     };
     let chosen: FxHashMap<_, _> = wishes.into_iter().filter_map(fits).collect();
     redirect_all(&mut program.graph, &mut program.body.steps, &chosen);
 
     let describe = |(tensor, panels): (TensorId, Panels)| {
         let Definition::Given(input) = program[tensor].definition else { unreachable!("a weight is an input") };
-        program.tensors[tensor as usize].shape = [program.graph.index(panels.len() as i64)].into_iter().collect();
-        let shape = std::mem::replace(&mut program.inputs[input].shape, vec![Some(panels.len())]);
+        let count = panels.len() * panels.bytes / program[tensor].element.bytes();
+        program.tensors[tensor as usize].shape = [program.graph.index(count as i64)].into_iter().collect();
+        let shape = std::mem::replace(&mut program.inputs[input].shape, vec![Some(count)]);
         Packed { input, shape: shape.into_iter().flatten().collect(), panels }
     };
     chosen.into_iter().sorted_by_key(|entry| entry.0).map(describe).collect()

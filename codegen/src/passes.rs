@@ -7,6 +7,7 @@ use hlo_bridge::pass::{self, Pass};
 use hlo_bridge::{Op, Reported};
 use hlo_dialect::entry::{entry, functions};
 use hlo_passes::pipeline::Pipeline;
+use hlo_passes::tune::Tuning;
 
 use crate::cpu;
 use crate::stages::{self, Options, STAGES};
@@ -34,6 +35,7 @@ fn lower(module: Op<'_>, name: Option<&str>) -> Result<Pipeline, Reported> {
     let pipeline = Pipeline::new(entry(module, name)?, true, None);
     pipeline.prepare(module, &[])?;
     pipeline.simplify(module)?;
+    pipeline.tune(module, &Tuning::default())?;
     pipeline.lower(module, true).map(|()| pipeline)
 }
 

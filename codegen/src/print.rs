@@ -138,7 +138,13 @@ impl Printer<'_, '_> {
             Kind::Compare(op) => format!("{op:?}"),
             Kind::Math(function) => format!("{function:?}"),
             Kind::Libm(name) | Kind::Fallback(name) => name.into(),
-            ref kind @ (Kind::Fma | Kind::Select | Kind::Lane(_) | Kind::Argument(_)) => format!("{kind:?}"),
+            Kind::Decode(element) => format!("from_{element}"),
+            Kind::Encode(element) => element.to_string(),
+            Kind::Dot(fields) => format!("dot{fields}"),
+            Kind::Spread(cast) => format!("spread_{cast:?}"),
+            ref kind @ (Kind::Fma | Kind::Select | Kind::Pick | Kind::Lane(_) | Kind::Argument(_)) => {
+                format!("{kind:?}")
+            }
         };
         format!("{}({})", function.to_lowercase(), self.list(operands))
     }
@@ -304,7 +310,7 @@ impl Printer<'_, '_> {
             p.share(nest.level(true).chain(nest.level(false)));
             for &packed in &nest.tile.packed {
                 let packed = p.value(packed);
-                p.line(format!("{} {packed}", if nest.tile.is_packed_ahead { "panels" } else { "pack" }));
+                p.line(format!("{} {packed}", if nest.tile.panel.is_some() { "panels" } else { "pack" }));
             }
             nest.fold.iter().for_each(|fold| p.fold(fold, nest));
             p.stores(nest, false);

@@ -4,6 +4,7 @@ use hlo_bridge::Location;
 use hlo_runtime::compiled::{Action, Hole, Signature, Site};
 use hlo_runtime::{ElementType, Tensor as Data};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::nest::{Launch, Nest};
 use super::scalar::{Buffer, Graph, Id, Ids, Kind, Ty};
@@ -179,6 +180,8 @@ pub struct Program<'c> {
     /// In the table of buffers, these follow the inputs and the outputs.
     pub constants: Vec<Data>,
     pub sites: Vec<Site>,
+    /// What the profile calls each site that copies.
+    pub reasons: FxHashMap<usize, &'static str>,
     pub packed: Vec<crate::Packed>,
     variables: u32,
 }
@@ -232,7 +235,8 @@ impl<'c> Program<'c> {
     }
 
     /// The step that copies `from` to `to`, or fills `to` if `from` has one element. It may skip the hole.
-    pub fn copy(&mut self, from: View, to: View, hole: Option<Hole>) -> Step {
+    pub fn copy(&mut self, from: View, to: View, hole: Option<Hole>, reason: &'static str) -> Step {
+        self.reasons.insert(self.sites.len(), reason);
         let typed = |view: &View| vec![(self[to.tensor].element, view.shape.len())];
         let site = Site { inputs: typed(&from), outputs: typed(&to), ..Site::new(Action::Copy(hole), None) };
         Step::Call { site: self.site(site), inputs: vec![from], outputs: vec![to] }
@@ -248,6 +252,14 @@ impl<'c> Program<'c> {
             }
             _ => vec![],
         }
+    }
+
+    /// The tensor of an element that has not become a load yet.
+    pub fn tensor_of(&self, element: Id) -> TensorId {
+        let Kind::Element(tensor, _) = self.graph[element].kind else {
+            unreachable!("nothing is loaded before fusion")
+        };
+        tensor
     }
 
     /// The tensors that these expressions read.

@@ -5,8 +5,11 @@
 //! integer that holds its bits, and a complex number is two nodes. Nothing is contracted or reassociated unless it is
 //! written so: use [`Graph::fma`].
 
+use hlo_runtime::ElementType;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+use crate::cpu::Vectors;
 
 /// A node of a [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -147,6 +150,16 @@ pub enum Kind {
     /// `condition, if true, if false`
     Select,
     Math(Function),
+    /// The `f32` that the bits of this narrower float stand for.
+    Decode(ElementType),
+    /// The bits of the nearest number of this narrower float.
+    Encode(ElementType),
+    /// `sum, a, b`: adds the products of so many fields of two `i32`, which are two `i16`, or four `u8` and `i8`.
+    Dot(u32),
+    /// The two bytes of an `i16`, each extended to half of an `i32`.
+    Spread(Cast),
+    /// `index, table`: a lane of a table, which is a vector as long as it needs to be.
+    Pick,
     /// The C library's function of this name, called for each lane.
     Libm(&'static str),
     /// `condition, otherwise, arguments…`: the C library's function in the rare lanes where the condition holds. It
@@ -204,6 +217,9 @@ pub mod depends {
 const FLOAT_DIVISION_INSTRUCTIONS: u32 = 6;
 const ROOT_INSTRUCTIONS: u32 = 10;
 const MATH_INSTRUCTIONS: u32 = 20;
+const DECODE_INSTRUCTIONS: u32 = 8;
+const ENCODE_INSTRUCTIONS: u32 = 16;
+const BF16_ENCODE_INSTRUCTIONS: u32 = 6;
 const DIVISION_INSTRUCTIONS: u32 = 40;
 const LIBM_INSTRUCTIONS: u32 = 200;
 
@@ -218,8 +234,7 @@ struct Entry {
 pub struct Graph {
     entries: Vec<Entry>,
     known: FxHashMap<Node, Id>,
-    /// Whether the target rounds a multiply-add once.
-    pub fuses_multiply_add: bool,
+    pub vectors: Vectors,
     /// The inputs that never change, and that may be given in another order.
     pub weights: rustc_hash::FxHashSet<u32>,
 }
@@ -395,6 +410,12 @@ impl Graph {
             Kind::Binary(Binary::Div | Binary::Rem | Binary::UnsignedDiv | Binary::UnsignedRem) => {
                 DIVISION_INSTRUCTIONS
             }
+            Kind::Decode(ElementType::F16) | Kind::Encode(ElementType::F16) if self.vectors.converts_halves => 1,
+            Kind::Decode(ElementType::BF16) | Kind::Dot(2) | Kind::Pick => 2,
+            Kind::Encode(ElementType::BF16) => BF16_ENCODE_INSTRUCTIONS,
+            Kind::Decode(_) => DECODE_INSTRUCTIONS,
+            Kind::Encode(_) => ENCODE_INSTRUCTIONS,
+            Kind::Dot(_) | Kind::Spread(_) => 1,
             Kind::Cast(Cast::Bits) => 0,
             Kind::Unary(_) | Kind::Binary(_) | Kind::Compare(_) | Kind::Cast(_) | Kind::Fma | Kind::Select => 1,
             _ => 0,

@@ -1,5 +1,8 @@
 //! Constant folding and exact identities of the scalar graph, and the ranges of its integers.
 
+use hlo_runtime::ElementType;
+
+use super::math;
 use super::scalar::{Binary, Cast, Compare, Graph, Id, Kind, Node, Ty, Unary};
 
 fn sign_extend(bits: u64, width: u32) -> i64 {
@@ -34,8 +37,20 @@ impl Graph {
             Kind::Binary(Binary::Max) => wide((of(0).0.max(of(1).0), of(0).1.max(of(1).1))),
             Kind::Binary(Binary::Add) => (wide(of(0)).0 + wide(of(1)).0, wide(of(0)).1 + wide(of(1)).1),
             Kind::Binary(Binary::UnsignedMin | Binary::And) if of(1).0 >= 0 => wide((0, of(1).1)),
+            Kind::Binary(Binary::Sub) => (wide(of(0)).0 - wide(of(1)).1, wide(of(0)).1 - wide(of(1)).0),
+            Kind::Binary(op @ (Binary::ShiftRight | Binary::UnsignedShiftRight)) => {
+                let shift = self.as_int(node.operands[1]).filter(|shift| (1..node.ty.bits().into()).contains(shift));
+                match shift {
+                    Some(shift) if op == Binary::ShiftRight || of(0).0 >= 0 => {
+                        wide((of(0).0 >> shift, of(0).1 >> shift))
+                    }
+                    Some(shift) => wide((0, full.1 >> (shift - 1))),
+                    None => return full,
+                }
+            }
             Kind::Cast(_) if !matches!(self.ty(node.operands[0]), Ty::Int(..=64)) => return full,
             Kind::Cast(cast) if cast == Cast::Signed || of(0).0 >= 0 => wide(of(0)),
+            Kind::Cast(Cast::Unsigned) => (0, (1 << self.ty(node.operands[0]).bits()) - 1),
             _ => return full,
         };
         if low >= full.0.into() && high <= full.1.into() { (low as i64, high as i64) } else { full }
@@ -135,6 +150,12 @@ impl Graph {
             Kind::Quotient(divisor) => Some(self.quotient(a, divisor)),
             Kind::Select if node.operands[1] == b => Some(b),
             Kind::Select => self.as_int(a).map(|condition| if condition == 0 { b } else { node.operands[1] }),
+            Kind::Decode(_) | Kind::Encode(_) if matches!(self[a].kind, Kind::Constant(_)) => {
+                Some(math::recode(self, &node.kind, a))
+            }
+            Kind::Decode(element) if self[a].kind == Kind::Encode(element) => {
+                Some(self[a].operands[0]).filter(|&value| self.is_whole(value, element))
+            }
             Kind::Cast(_) if self.ty(a) == node.ty => Some(a),
             Kind::Cast(cast) => self.merge_casts(cast, a, node.ty),
             Kind::Binary(op) if node.ty.is_float() => self.float_identity(op, a, b),
@@ -144,6 +165,20 @@ impl Graph {
             }
             _ => None,
         }
+    }
+
+    /// Whether an `f32` is an integer that a narrower float holds exactly.
+    fn is_whole(&self, value: Id, element: ElementType) -> bool {
+        let (Kind::Cast(cast @ (Cast::Signed | Cast::Unsigned)), Ty::F32) = (&self[value].kind, self.ty(value)) else {
+            return false;
+        };
+        let (source, limit) = (self[value].operands[0], 256);
+        let (low, high) = self.range(source);
+        let is_small = matches!(self.ty(source), Ty::Int(..=8))
+            || matches!(self.ty(source), Ty::Int(..=64))
+                && high <= limit
+                && low >= if *cast == Cast::Signed { -limit } else { 0 };
+        is_small && matches!(element, ElementType::F16 | ElementType::BF16)
     }
 
     fn merge_casts(&mut self, outer: Cast, a: Id, to: Ty) -> Option<Id> {

@@ -10,7 +10,7 @@ use crate::machine::Machine;
 use crate::nest::{Launch, Nest};
 use crate::panels::{self, Packed};
 use crate::program::{Program, Step, TensorId};
-use crate::{buffers, cpu, donation, emit, fuse, print, read, rows, schedule, split, tables};
+use crate::{buffers, cpu, donation, emit, fuse, narrow, print, read, rows, schedule, split, tables};
 
 /// The stages after which the loop IR can be printed, in order.
 pub const STAGES: [&str; 5] = ["read", "fuse", "schedule", "rows", "buffers"];
@@ -58,6 +58,7 @@ fn schedule_steps(program: &mut Program<'_>, machine: &Machine, steps: &mut Vec<
         if let Step::Launch(launch) = &mut step {
             let named = launch.named;
             launch.nests[0].normalize(&mut program.graph);
+            narrow::unpack(program, &mut launch.nests[0]);
             let mut before = vec![];
             for mut partial in split::schedule_and_split(program, machine, &mut launch.nests[0], named) {
                 before.extend(fill_tables(program, machine, &mut partial, named));
@@ -85,7 +86,7 @@ fn plan<'c>(
     if let Some((input, _)) = options.donors.iter().find(|donor| donor.0 >= program.inputs.len()) {
         return Err(module.location().error(format_args!("there is no input {input} to donate")));
     }
-    program.graph.fuses_multiply_add = machine.fuses_multiply_add;
+    program.graph.vectors = machine.vectors;
     let given = options.weights.iter().filter_map(|&input| program.arguments.get(input).copied());
     program.graph.weights =
         given.filter(|&it| program[it].element.bits() >= 8 && !program[it].element.is_complex()).collect();
@@ -135,18 +136,10 @@ pub fn generate<'c>(
     let emitted = emit::emit(module.context(), &mut program, &layout, &machine, modules, options.profile);
     let Program { inputs, outputs, constants, sites, packed, .. } = program;
     let (arena_bytes, scratch_bytes) = (layout.arena_bytes as usize, emitted.scratch_bytes as usize);
+    let (profile, efforts) = emitted.profile.into_iter().unzip();
     Ok((
         emitted.modules,
-        Plan {
-            inputs,
-            outputs,
-            constants,
-            reuses: layout.reuses,
-            sites,
-            arena_bytes,
-            scratch_bytes,
-            profile: emitted.profile,
-        },
+        Plan { inputs, outputs, constants, reuses: layout.reuses, sites, arena_bytes, scratch_bytes, profile, efforts },
         packed,
     ))
 }

@@ -31,7 +31,7 @@ pub fn table_loops(graph: &Graph, nest: &Nest, offset: Id) -> Option<Ids> {
 
 /// What a contraction would compute on scalars for each row of each tile, such as the widening of a narrow operand.
 fn computed_broadcasts(graph: &Graph, nest: &Nest, vector: Id) -> Vec<Id> {
-    if nest.fold.is_none() || nest.tile.unrolled.is_none() || (graph.trips(vector) as f64) < MIN_BROADCAST_COLUMNS {
+    if nest.fold.is_none() || nest.tile.unrolled.is_none() || !nest.loops.contains(&vector) {
         return vec![];
     }
     let varies = |id: Id| graph.depends(id) & (graph.depends(vector) | depends::ACCUMULATOR) != 0;
@@ -47,7 +47,7 @@ pub fn tabulate(program: &mut Program<'_>, nest: &mut Nest, like: TensorId) -> V
     let packed = graph.loads(nest.tile.packed.iter().copied());
     let strided =
         graph.loads(nest.expressions()).into_iter().filter(|load| !packed.contains(load)).filter_map(|load| {
-            let offset = graph[load].operands[0];
+            let offset = Some(graph[load].operands[0]).filter(|&it| graph.depends(it) & depends::LANE == 0)?;
             let is_strided = match graph.stride(offset, vector) {
                 // A contraction's broadcast operand takes a cache line for each step, if it lies across the reduction.
                 Some(0) => nest.reduced().last().is_some_and(|&step| {
@@ -55,6 +55,7 @@ pub fn tabulate(program: &mut Program<'_>, nest: &mut Nest, like: TensorId) -> V
                         graph.stride(offset, step).is_some_and(|stride| stride * graph.ty(load).bytes() >= FAR_BYTES);
                     is_far
                         && nest.tile.unrolled.is_some()
+                        && nest.loops.contains(&vector)
                         && graph.trips(vector) as f64 >= MIN_BROADCAST_COLUMNS
                         && graph.trips(step) >= MIN_FAR_STEPS
                 }),

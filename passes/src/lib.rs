@@ -20,6 +20,7 @@ pub mod pipeline;
 pub mod shapes;
 mod sizes;
 mod stock;
+pub mod tune;
 pub mod vhlo;
 mod walk;
 
@@ -43,6 +44,7 @@ static PASSES: &[&[Pass]] = &[
     lower::PASSES,
     shapes::PASSES,
     stock::PASSES,
+    tune::PASSES,
 ];
 
 /// Makes the project's passes known to MLIR's pipelines and flags.

@@ -13,6 +13,7 @@ use itertools::Itertools;
 
 use crate::distribute::{Grid, distribute};
 use crate::fold::{self, Budget};
+use crate::tune::{Tuning, tune};
 use crate::{canonicalize, channels, convert, import, limits, lower, shapes};
 
 /// The stages for one entry function.
@@ -80,6 +81,14 @@ impl Pipeline {
             }
             run_pipeline(module, "cse")
         })
+    }
+
+    /// Gives the products and convolutions of a simplified module their fastest forms.
+    pub fn tune(&self, module: Op<'_>, tuning: &Tuning) -> Result<(), Reported> {
+        if self.fold && tune(entry(module, Some(&self.entry))?, tuning)? {
+            self.stage(module, "tuned", || run_pipeline(module, "cse"))?;
+        }
+        Ok(())
     }
 
     /// Lowers a simplified module to linalg. Without `kernels`, loops take the place of the runtime's.

@@ -81,6 +81,7 @@ fn settings() -> (CompileOptions, Callbacks) {
     let (mut options, callbacks) = (CompileOptions::default(), Callbacks::default());
     callbacks.serve(&mut options);
     options.peer_timeout = PATIENCE;
+    options.plain_arithmetic = std::env::var_os("HLO_PLAIN_ARITHMETIC").is_some_and(|value| value == "1");
     (options, callbacks)
 }
 

@@ -49,4 +49,5 @@ class Program:
         threads: int,
         profile: bool,
         cpu: str | None,
+        plain_arithmetic: bool,
     ) -> Compiled: ...

@@ -62,6 +62,7 @@ class Module:
         threads: int = 0,
         profile: bool = False,
         cpu: str | None = None,
+        plain_arithmetic: bool = False,
     ) -> Executable:
         """Compiles a function to native code.
 
@@ -74,6 +75,7 @@ class Module:
             threads: The threads of one call; by default one for each core.
             profile: Whether to time each kernel, for `Executable.profile`.
             cpu: LLVM's name of the oldest CPU that must run a saved executable, such as `x86-64-v3`.
+            plain_arithmetic: Whether to do without the faster forms that round differently, such as Winograd's.
         """
         inputs, trees = self._inputs(entry), self._trees_of(entry)
         if shapes is not None and len(shapes) != len(inputs):
@@ -89,6 +91,7 @@ class Module:
             threads=threads,
             profile=profile,
             cpu=cpu,
+            plain_arithmetic=plain_arithmetic,
         )
         return Executable(native, without(donated, bound), trees.without(bound) if trees else None)
 

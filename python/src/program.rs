@@ -105,7 +105,7 @@ impl Program {
         self.with(py, |module| module.to_artifact(target.parse().map_err(hlo::Error::invalid)?))
     }
 
-    #[pyo3(signature = (*, entry, shapes, bound, donated, custom_calls, threads, profile, cpu))]
+    #[pyo3(signature = (*, entry, shapes, bound, donated, custom_calls, threads, profile, cpu, plain_arithmetic))]
     #[expect(clippy::too_many_arguments, reason = "they are keywords")]
     fn compile(
         &self,
@@ -118,10 +118,12 @@ impl Program {
         threads: usize,
         profile: bool,
         cpu: Option<String>,
+        plain_arithmetic: bool,
     ) -> PyResult<Compiled> {
         let inputs = self.with(py, |module| module.signature(entry.as_deref()))?.inputs;
         let mut options = CompileOptions::default();
         (options.entry, options.threads, options.profile, options.cpu) = (entry, threads, profile, cpu);
+        options.plain_arithmetic = plain_arithmetic;
         let typed = |(spec, shape): (&TensorSpec, _)| TensorType::new(spec.element, shape);
         options.input_types = shapes.map(|shapes| inputs.iter().zip(shapes).map(typed).collect());
         for (port, value) in bound {

@@ -9,6 +9,7 @@ use hlo_bridge::{Op, OwnedOp, Source, capture};
 use hlo_codegen::{self as codegen, cpu};
 use hlo_dialect::upstream::Function;
 use hlo_passes::pipeline::{self, Pipeline};
+use hlo_passes::tune::Tuning;
 use hlo_passes::{custom_call, hoist};
 use hlo_runtime::compiled::Program;
 use hlo_runtime::{Error, Result, Tensor, Threads};
@@ -58,6 +59,7 @@ impl<'c> Prepared<'c> {
             file,
             entry: pipeline.entry.clone(),
             fold: options.fold,
+            plain_arithmetic: options.plain_arithmetic,
             threads: launcher.threads,
             profile: options.profile,
             kernels: true,
@@ -118,16 +120,22 @@ fn finish(
     setup: Option<(&Launcher, Option<PathBuf>)>,
 ) -> Result<Artifact> {
     let (context, file) = (module.context(), &recipe.file);
+    let weight = |origin| if let Origin::Weight(tensor) = origin { Some(tensor) } else { None };
+    let fixed = recipe.convention.origins().map(weight).collect_vec();
     let entry = capture(context, file, || {
         let entry = function(pipeline::entry(module, Some(&recipe.entry))?);
         hoist::flatten_arguments(entry);
         if !recipe.observed {
             custom_call::drop_observers(module);
         }
-        pipeline.simplify(module).map(|()| entry)
+        pipeline.simplify(module)?;
+        let tuning = Tuning {
+            plain_arithmetic: recipe.plain_arithmetic,
+            multiplies_bytes: cpu::multiplies_bytes(&target),
+            fixed: fixed.iter().positions(Option::is_some).collect(),
+        };
+        pipeline.tune(module, &tuning).map(|()| entry)
     })?;
-    let weight = |origin| if let Origin::Weight(tensor) = origin { Some(tensor) } else { None };
-    let fixed = recipe.convention.origins().map(weight).collect_vec();
     let setup = setup.map(|(launcher, dump)| Setup { launcher, dump, file });
     let weights = Error::catch(|| hoist::hoist(entry, &fixed, setup.as_ref().map(|it| it as _)));
     recipe.convention.replace_weights(weights.map_err(|error| error.at(file))?);

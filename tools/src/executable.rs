@@ -8,7 +8,7 @@ use hlo_runtime::compiled::Program;
 use hlo_runtime::{Argument, Result, Tensor, TensorRef};
 
 use crate::launch::{Engine, Launcher, Services, lend};
-use crate::{Artifact, CallOptions, CompileOptions, Device, Feed, ProfileRow, Signature, compile};
+use crate::{Artifact, CallOptions, CompileOptions, Device, Effort, Feed, ProfileRow, Signature, compile};
 
 /// A function compiled to native code. It outlives its module and context, and many threads may call it at once.
 pub struct Executable {
@@ -98,6 +98,11 @@ impl Executable {
     /// The time that each kernel has taken over all calls so far. Empty without [`crate::CompileOptions::profile`].
     pub fn profile(&self) -> Vec<ProfileRow> {
         self.program.profile()
+    }
+
+    /// What each kernel of [`Self::profile`] does in one of its calls, in the same order.
+    pub fn efforts(&self) -> &[Effort] {
+        &self.artifact.binary.plan.efforts
     }
 }
 

@@ -47,7 +47,7 @@ pub use hlo_passes::vhlo::Version;
 #[cfg(feature = "mpi")]
 pub use hlo_runtime::collective::Mpi;
 pub use hlo_runtime::collective::{Feed, Transport};
-pub use hlo_runtime::compiled::ProfileRow;
+pub use hlo_runtime::compiled::{Effort, ProfileRow};
 pub use hlo_runtime::memory::{memory_limit, set_memory_limit};
 pub use hlo_runtime::{
     Argument, Cancel, ConfigValue, CustomCall, Element, ElementType, Error, ErrorKind, Result, Tensor, TensorMut,

@@ -24,6 +24,9 @@ pub struct CompileOptions {
     pub input_types: Option<Vec<TensorType>>,
     /// Whether to evaluate constants and simplify at compile time. On by default.
     pub fold: bool,
+    /// Whether to keep to the arithmetic that the program spells out. By default three forms that round differently
+    /// take its place: Winograd's convolution, a softmax that divides last, and quantized products in integers.
+    pub plain_arithmetic: bool,
     /// The number of threads that one call may use. The default, 0, stands for all that the device has.
     pub threads: usize,
     /// Whether to time each kernel, for [`crate::Executable::profile`].
@@ -63,6 +66,7 @@ impl Default for CompileOptions {
             entry: None,
             input_types: None,
             fold: true,
+            plain_arithmetic: false,
             threads: 0,
             profile: false,
             dump_ir: None,

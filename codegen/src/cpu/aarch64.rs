@@ -13,5 +13,11 @@ pub(super) static FAMILY: Family = Family {
     states: &[],
     unused: "-sve,-sme,-cssc,-mops,-hbc,-cmpbr,-fptoint,-fprcvt,-faminmax,-pauth,-flagm,-lut",
     probe_header: "sys/auxv.h",
-    vectors: |_| Vectors { bytes: 16, registers: 32, fuses_multiply_add: true },
+    vectors: |_| Vectors {
+        bytes: 16,
+        registers: 32,
+        fuses_multiply_add: true,
+        converts_halves: true,
+        ..Vectors::default()
+    },
 };

@@ -7,12 +7,21 @@ use hlo_bridge::llvm::Target;
 use hlo_runtime::{Error, Result, bail};
 
 /// The vector unit of a CPU.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Vectors {
     pub bytes: i64,
     pub registers: i64,
     pub fuses_multiply_add: bool,
+    /// Whether one instruction converts between `f16` and `f32`.
+    pub converts_halves: bool,
+    /// Instructions that give the sum of two products of `i16` in each `i32`.
+    pub pair_products: &'static [Intrinsic],
+    /// Instructions that add four products of `u8` and `i8` to each `i32`.
+    pub quad_products: &'static [Intrinsic],
 }
+
+/// The lanes of an instruction's result, and LLVM's name for it. A list of them starts with the narrowest.
+pub(super) type Intrinsic = (usize, &'static str);
 
 /// A feature that code needs, and where a machine says that it has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,4 +105,9 @@ pub fn probe_header(target: &Target) -> &'static str {
 
 pub(super) fn vectors(target: &Target) -> Vectors {
     (family(target).vectors)(target)
+}
+
+/// Whether a processor multiplies unsigned bytes by signed ones faster than others.
+pub fn multiplies_bytes(target: &Target) -> bool {
+    !vectors(target).quad_products.is_empty()
 }

@@ -2,7 +2,7 @@
 
 use hlo_bridge::llvm::Target;
 
-use super::{Family, Vectors};
+use super::{Family, Intrinsic, Vectors};
 
 pub(super) static FAMILY: Family = Family {
     prefix: "x86_64",
@@ -24,11 +24,28 @@ pub(super) static FAMILY: Family = Family {
     vectors,
 };
 
+static PAIR_PRODUCTS: [Intrinsic; 3] =
+    [(4, "llvm.x86.sse2.pmadd.wd"), (8, "llvm.x86.avx2.pmadd.wd"), (16, "llvm.x86.avx512.pmaddw.d.512")];
+static QUAD_PRODUCTS: [Intrinsic; 3] =
+    [(4, "llvm.x86.avx512.vpdpbusd.128"), (8, "llvm.x86.avx512.vpdpbusd.256"), (16, "llvm.x86.avx512.vpdpbusd.512")];
+
 fn vectors(target: &Target) -> Vectors {
     let (bytes, registers) = match (target.has("avx512f"), target.has("avx")) {
         (true, _) => (64, 32),
         (_, true) => (32, 16),
         _ => (16, 16),
     };
-    Vectors { bytes, registers, fuses_multiply_add: target.has("fma") }
+    let widths = 1 + usize::from(target.has("avx2")) + usize::from(target.has("avx512bw"));
+    let quads = match target.has("avx512vnni") && target.has("avx512vl") {
+        true => widths,
+        false => 2 * usize::from(target.has("avxvnni")),
+    };
+    Vectors {
+        bytes,
+        registers,
+        fuses_multiply_add: target.has("fma"),
+        converts_halves: target.has("f16c"),
+        pair_products: &PAIR_PRODUCTS[..widths],
+        quad_products: &QUAD_PRODUCTS[..quads],
+    }
 }

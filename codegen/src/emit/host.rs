@@ -2,7 +2,7 @@
 
 use hlo_bridge::{Block, Value};
 use hlo_runtime::compiled::frame::{ENTRY, FRAME};
-use hlo_runtime::compiled::{Action, FrameWord, ProfileRow, Site};
+use hlo_runtime::compiled::{Action, Effort, FrameWord, ProfileRow, Site};
 use itertools::Itertools;
 
 use super::builder::Builder;
@@ -11,18 +11,17 @@ use super::polls::{MAX_UNPOLLED_CYCLES, Stop};
 use super::values::Emitter;
 use super::{Functions, longest, loops};
 use crate::buffers::{Layout, Place};
+use crate::effort::{self, work};
 use crate::machine::Machine;
 use crate::nest::Launch;
 use crate::program::{self, Branch, Loop, Program, Step, TensorId, View, visit};
-use crate::scalar::{Binary, Buffer, Compare, Graph, Id, Ids, Ty};
-use crate::schedule::{cycles, iterations};
+use crate::scalar::{Buffer, Compare, Id, Ty};
+use crate::schedule::iterations;
 
 /// A launch of fewer cycles is called directly, since another thread would take longer to join in.
 const PARALLEL_CYCLES: f64 = 20_000.0;
 /// Inside a loop, a nest of at most this many iterations becomes part of the entry point.
 const INLINE_ITERATIONS: f64 = 256.0;
-/// The most cycles that one nest is said to take, so that sums do not overflow.
-const MAX_CYCLES: i64 = 1 << 50;
 /// The words of stack for arguments, until a call needs more.
 const FIRST_WORDS: usize = 32;
 
@@ -32,7 +31,7 @@ struct Host<'a, 'c> {
     layout: &'a Layout,
     machine: &'a Machine,
     functions: &'a mut Functions,
-    profile: Option<&'a mut Vec<ProfileRow>>,
+    profile: Option<&'a mut Vec<(ProfileRow, Effort)>>,
     /// A stack slot that holds the frame's address.
     frame: Value<'c>,
     /// The pointers at the start of the frame.
@@ -53,7 +52,7 @@ pub fn emit<'c>(
     program: &mut Program<'c>,
     (layout, machine): (&Layout, &Machine),
     functions: &mut Functions,
-    profile: Option<&mut Vec<ProfileRow>>,
+    profile: Option<&mut Vec<(ProfileRow, Effort)>>,
 ) {
     let steps = std::mem::take(&mut program.body.steps);
     let mut has_loop = false;
@@ -107,9 +106,20 @@ impl<'c> Host<'_, 'c> {
                     outputs.iter().for_each(|output| self.reserve(output));
                     let words: Vec<_> = inputs.iter().chain(outputs).flat_map(|view| self.describe(view)).collect();
                     self.request(*site, &words);
-                    let Site { action, location, .. } = &self.program.sites[*site];
-                    let name = if let Action::Kernel(call) = action { call.target.clone() } else { "copy".into() };
-                    self.tick(name, location.clone());
+                    if self.profile.is_some() {
+                        let Site { action, location, .. } = &self.program.sites[*site];
+                        let name = match action {
+                            Action::Kernel(call) => call.target.clone(),
+                            _ => self.program.reasons.get(site).map_or("copy", |reason| reason).into(),
+                        };
+                        let mut views = outputs.iter().chain(inputs);
+                        let effort = effort::of_call(self.e.graph, self.program, views.clone());
+                        self.tick(
+                            name,
+                            location.clone().or_else(|| views.find_map(|it| self.location(it.tensor))),
+                            effort,
+                        );
+                    }
                 }
                 Step::Assert { condition, site } => {
                     let (fails, holds) = (b.block([]), b.block([]));
@@ -214,9 +224,9 @@ impl<'c> Host<'_, 'c> {
         self.e.b.store(cell, self.e.b.load(self.words.0, self.e.b.pointer));
     }
 
-    fn tick(&mut self, name: String, location: Option<String>) {
+    fn tick(&mut self, name: String, location: Option<String>, effort: Effort) {
         let Some(rows) = &mut self.profile else { return };
-        rows.push(ProfileRow { name, location, ..ProfileRow::default() });
+        rows.push((ProfileRow { name, location, ..ProfileRow::default() }, effort));
         let site = self.program.site(Site::new(Action::Tick(rows.len() - 1), None));
         self.request(site, &[]);
     }
@@ -371,20 +381,10 @@ impl<'c> Host<'_, 'c> {
         }
         if self.profile.is_some() {
             let nests = launch.nests.iter().map(|nest| nest.describe(self.e.graph)).join(" + ");
-            self.tick(format!("{name} {nests}"), self.location(launch.named));
+            let pieces = ranges.map(|(extent, step)| (self.e.graph.estimate(extent) as f64 / step as f64).ceil());
+            let pieces = if is_small { 1.0 } else { pieces[0] * pieces[1] };
+            let effort = effort::of_launch(self.e.graph, self.program, launch, pieces);
+            self.tick(format!("{name} {nests}"), self.location(launch.named), effort);
         }
     }
-}
-
-/// About how many cycles a launch takes.
-fn work(graph: &mut Graph, launch: &Launch) -> Id {
-    let mut total = graph.index(0);
-    for nest in &launch.nests {
-        let (fixed, dynamic): (Ids, Ids) = nest.all_loops().partition(|&index| graph.is_static(index));
-        let each = graph.index(((cycles(graph, nest) * iterations(graph, fixed)) as i64).clamp(1, MAX_CYCLES));
-        let extents: Ids = dynamic.into_iter().map(|index| graph.extent(index)).chain([each]).collect();
-        let product = graph.volume(&extents);
-        total = graph.binary(Binary::Add, total, product);
-    }
-    total
 }

@@ -3,8 +3,8 @@
 use hlo_bridge::Value;
 
 use super::ops::Llvm;
+use super::packing::packing;
 use super::polls::{Polled, Stop, polled};
-use super::tile::packing;
 use super::values::Emitter;
 use crate::nest::Nest;
 use crate::scalar::{Compare, Id, depends};
@@ -151,7 +151,7 @@ impl<'c> Loops<'_, '_, 'c> {
         self.e.hoist(self.nest.expressions(), self.bound(depth) & !unstable);
         let is_vector = self.vector_loop().is_some_and(|vector| vector.0 == index);
         self.stepped(depth, tile.step(index), vec![], &mut |this, size, state| {
-            if is_vector && !tile.packed.is_empty() && !tile.is_packed_ahead {
+            if is_vector && !tile.packed.is_empty() && !tile.is_packed_ahead() {
                 this.pack(this.nest.loops.len(), size);
             }
             let is_unrolled = tile.unrolled.is_some_and(|unrolled| unrolled.0 == index);

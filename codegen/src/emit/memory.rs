@@ -5,7 +5,7 @@ use hlo_bridge::Value;
 use super::values::{Emitter, Key, Lanes};
 use crate::nest::Store;
 use crate::scalar::{Buffer, Id, Kind, Ty, depends};
-use crate::schedule::SHUFFLED_STRIDE;
+use crate::schedule::{SHUFFLED_BYTES, SHUFFLED_STRIDE};
 
 /// Where the lanes of a vector lie.
 enum Addresses<'c> {
@@ -128,8 +128,16 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     /// Transposes a square of vectors whose side is a power of two, by exchanging ever larger blocks across the diagonal.
-    pub(super) fn transpose(&self, mut rows: Vec<Value<'c>>) -> Vec<Value<'c>> {
-        let side = rows.len();
+    /// Short vectors are interleaved instead.
+    pub(super) fn transpose(&self, mut rows: Vec<Value<'c>>, ty: Ty) -> Vec<Value<'c>> {
+        let (side, half) = (rows.len(), rows.len() / 2);
+        if side as i64 * ty.bytes() <= SHUFFLED_BYTES {
+            let interleave = |rows: &[Value<'c>], row: usize| {
+                let lanes = (0..side).map(|at| row % 2 * half + at / 2 + at % 2 * side);
+                self.b.shuffle(rows[row / 2], rows[row / 2 + half], lanes)
+            };
+            return (0..side.ilog2()).fold(rows, |rows, _| (0..side).map(|row| interleave(&rows, row)).collect());
+        }
         for bit in (0..side.ilog2()).map(|level| 1 << level) {
             for top in (0..side).filter(|row| row & bit == 0) {
                 let (a, b) = (rows[top], rows[top + bit]);

@@ -5,13 +5,15 @@ mod host;
 mod kernel;
 mod loops;
 mod memory;
+mod narrow;
 mod ops;
+mod packing;
 mod polls;
 mod tile;
 mod values;
 
 use hlo_bridge::{Context, OwnedOp};
-use hlo_runtime::compiled::ProfileRow;
+use hlo_runtime::compiled::{Effort, ProfileRow};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -95,7 +97,7 @@ impl Functions {
         let (mut kernels, mut scratch) = (vec![], 0);
         for nest in &launch.nests {
             let (kernel, words) = Kernel::new(graph, nest.clone());
-            scratch = tile::packing(graph, nest).into_iter().fold(scratch, i64::max);
+            scratch = packing::packing(graph, nest).into_iter().fold(scratch, i64::max);
             kernels.push((self.intern(Function::Kernel(kernel.into())), words));
         }
         let mut number = kernels[0].0;
@@ -182,7 +184,7 @@ pub struct Emitted<'c> {
     /// Each with whether LLVM is to optimise it.
     pub modules: Vec<(OwnedOp<'c>, bool)>,
     pub scratch_bytes: i64,
-    pub profile: Vec<ProfileRow>,
+    pub profile: Vec<(ProfileRow, Effort)>,
 }
 
 /// LLVM's register allocator and scheduler take more than linear time, which shows in an entry point of more ops than

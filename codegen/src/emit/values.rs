@@ -135,6 +135,8 @@ impl<'a, 'c> Emitter<'a, 'c> {
                 let expanded = math::expand(self.graph, function, &operands);
                 return self.emit(expanded);
             }
+            Kind::Decode(element) | Kind::Encode(element) => return self.recode(&kind, element, operands[0]),
+            Kind::Pick => return self.pick(operands[0], operands[1]),
             _ => {}
         }
         let (values, count) = self.operands(&operands);
@@ -145,6 +147,8 @@ impl<'a, 'c> Emitter<'a, 'c> {
             Kind::Compare(op) => b.compare(op, from, count, &values),
             Kind::Cast(cast) => b.value(cast_op(cast, from, ty), &values, result, &[]),
             Kind::Fma => b.alike(Llvm::FMulAdd, &values),
+            Kind::Dot(fields) => self.dot(fields as usize, &values, count),
+            Kind::Spread(cast) => self.spread(cast, values[0], count),
             Kind::Select => b.value(Llvm::Select, &values, result, &[]),
             Kind::Quotient(divisor) => b.alike(Llvm::UDiv, &[values[0], b.constant(ty, count, divisor as u64)]),
             Kind::Libm(name) => self.libm(name, &values, count),

@@ -12,7 +12,7 @@ use std::convert::Infallible;
 
 use hlo_dialect::attributes::ComparisonDirection;
 use hlo_passes::formula::{Emitted, Formula, Operation, Term};
-use hlo_runtime::{ElementType, FloatFormat};
+use hlo_runtime::ElementType;
 
 use super::scalar::{Binary, Cast, Compare, Function, Graph, Id, Kind, Ty, Unary};
 
@@ -45,7 +45,7 @@ pub fn expand(graph: &mut Graph, function: Function, arguments: &[Id]) -> Id {
         Function::Pow => x.pick("powf", "pow"),
         _ => return emit(graph, &formula, result, arguments),
     };
-    if !graph.fuses_multiply_add {
+    if !graph.vectors.fuses_multiply_add {
         return graph.node(Kind::Libm(name), ty, arguments);
     }
     let result = emit(graph, &formula, result, arguments);
@@ -56,19 +56,17 @@ pub fn expand(graph: &mut Graph, function: Function, arguments: &[Id]) -> Id {
     graph.node(Kind::Fallback(name), ty, &[huge, result, arguments[0]])
 }
 
-/// The `f32` that these bits of a narrower format stand for.
-pub fn widen(graph: &mut Graph, bits: Id, format: FloatFormat) -> Id {
-    let formula = Formula::default();
-    let bits = graph.cast(Cast::Unsigned, bits, Ty::I32);
+/// A [`Kind::Decode`] or [`Kind::Encode`] of `value`, in plain arithmetic.
+pub fn recode(graph: &mut Graph, kind: &Kind, value: Id) -> Id {
+    let (Kind::Decode(element) | Kind::Encode(element)) = kind else { unreachable!("{kind:?} changes no format") };
+    let (formula, format) = (Formula::default(), element.float_format().expect("it is a float"));
+    if graph.ty(value).is_float() {
+        let bits = formats::encode(formula.input(0, float_type(graph.ty(value))), format);
+        let bits = emit(graph, &formula, bits, &[value]);
+        return graph.cast(Cast::Unsigned, bits, Ty::Int(format.bits()));
+    }
+    let bits = graph.cast(Cast::Unsigned, value, Ty::I32);
     emit(graph, &formula, formats::decode(formula.input(0, ElementType::I32), format), &[bits])
-}
-
-/// The bits of the number of a narrower format that is nearest to an `f32` or `f64`.
-pub fn narrow(graph: &mut Graph, value: Id, format: FloatFormat) -> Id {
-    let formula = Formula::default();
-    let bits = formats::encode(formula.input(0, float_type(graph.ty(value))), format);
-    let bits = emit(graph, &formula, bits, &[value]);
-    graph.cast(Cast::Unsigned, bits, Ty::Int(format.bits()))
 }
 
 /// Ties away from zero. Adding ½ itself would round the float just below ½ up to 1.

@@ -2,10 +2,9 @@
 
 use hlo_bridge::{Attr, Op, Type};
 use hlo_dialect::upstream::{FloatPredicate, IntegerPredicate, Upstream};
-use hlo_runtime::FloatFormat;
+use hlo_runtime::ElementType;
 
 use super::{Reader, Result};
-use crate::math;
 use crate::program::parts;
 use crate::scalar::{Binary, Cast, Compare, Function, Graph, Id, Ids, Kind, Ty, Unary};
 
@@ -103,9 +102,9 @@ impl<'c> Reader<'c> {
         }
     }
 
-    /// The format of a float type that the graph holds as bits.
-    fn narrow_format(&self, ty: Type<'c>) -> Option<FloatFormat> {
-        ty.is_float().then(|| self.element(ty).ok()?.float_format())?.filter(|format| format.bits() < 32)
+    /// A float type that the graph holds as bits.
+    fn narrow_float(&self, ty: Type<'c>) -> Option<ElementType> {
+        ty.is_float().then(|| self.element(ty).ok())?.filter(|element| element.bits() < 32)
     }
 
     /// The results of an op. `loops` are the indices of the generic around it.
@@ -162,18 +161,21 @@ impl<'c> Reader<'c> {
         }
         let mut operands = self.scalars(op.operands())?;
         for (operand, value) in operands.iter_mut().zip(op.operands()) {
-            if let Some(format) = self.narrow_format(value.ty()) {
-                *operand = math::widen(&mut self.program.graph, *operand, format);
+            if let Some(element) = self.narrow_float(value.ty()) {
+                *operand = self.program.graph.node(Kind::Decode(element), Ty::F32, &[*operand]);
             }
         }
-        let (ty, narrow) = (self.scalar_type(op.result(0).ty())?, self.narrow_format(op.result(0).ty()));
+        let (ty, narrow) = (self.scalar_type(op.result(0).ty())?, self.narrow_float(op.result(0).ty()));
         let graph = &mut self.program.graph;
         Ok(match (kind, narrow) {
             (Some(kind), None) => graph.node(kind, ty, &operands),
-            (Some(kind), Some(format)) => {
-                let wide = Some(graph.ty(operands[0])).filter(|ty| ty.is_float()).unwrap_or(Ty::F64);
+            (Some(kind), Some(element)) => {
+                let wide = match graph.ty(operands[0]) {
+                    Ty::Int(..=16) | Ty::F32 => Ty::F32,
+                    _ => Ty::F64,
+                };
                 let exact = graph.node(kind, wide, &operands);
-                math::narrow(graph, exact, format)
+                graph.node(Kind::Encode(element), ty, &[exact])
             }
             _ if name == Upstream::CmpI => {
                 compare_integers(graph, IntegerPredicate::of(op).expect("verified"), operands[0], operands[1])

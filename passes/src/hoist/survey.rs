@@ -37,8 +37,10 @@ pub enum Role {
 
 /// What a call pays for a value that is always the same.
 #[derive(Clone, Copy, Default)]
-struct Price {
+struct Price<'c> {
     bytes_read: u64,
+    /// The largest value that is read, which counts once however often it is.
+    source: Option<Value<'c>>,
     operations_per_element: u64,
     /// Whether it depends on a fixed argument.
     is_bound: bool,
@@ -46,7 +48,7 @@ struct Price {
 
 pub struct Survey<'a, 'c> {
     setup: Option<&'a dyn Setup>,
-    prices: FxHashMap<Value<'c>, Price>,
+    prices: FxHashMap<Value<'c>, Price<'c>>,
     ops: Vec<(Op<'c>, Role)>,
     constant_work: u64,
 }
@@ -68,7 +70,9 @@ impl<'a, 'c> Survey<'a, 'c> {
         fixed: impl Iterator<Item = Value<'c>>,
         setup: Option<&'a dyn Setup>,
     ) -> Vec<(Op<'c>, Role)> {
-        let price = |value: Value<'c>| (value, Price { bytes_read: bytes(value), is_bound: true, ..Price::default() });
+        let price = |value: Value<'c>| {
+            (value, Price { bytes_read: bytes(value), source: Some(value), is_bound: true, ..Price::default() })
+        };
         let mut survey = Self { setup, prices: fixed.map(price).collect(), ops: vec![], constant_work: 0 };
         let is_worthwhile = !survey.prices.is_empty();
         survey.block(body, true);
@@ -82,7 +86,12 @@ impl<'a, 'c> Survey<'a, 'c> {
     fn block(&mut self, block: Block<'c>, is_certain: bool) {
         for op in block.ops() {
             if let Some((role, price)) = self.judge(op, is_certain) {
-                let own = |result| Price { bytes_read: bytes(result), operations_per_element: 0, ..price };
+                let own = |result| Price {
+                    bytes_read: bytes(result),
+                    source: Some(result),
+                    operations_per_element: 0,
+                    ..price
+                };
                 self.prices.extend(op.results().map(|it| (it, if role == Role::Repeated { price } else { own(it) })));
                 self.ops.push((op, role));
             } else if matches!(Kind::of(op), Some(Kind::While | Kind::If | Kind::Case)) {
@@ -91,7 +100,7 @@ impl<'a, 'c> Survey<'a, 'c> {
         }
     }
 
-    fn judge(&mut self, op: Op<'c>, is_certain: bool) -> Option<(Role, Price)> {
+    fn judge(&mut self, op: Op<'c>, is_certain: bool) -> Option<(Role, Price<'c>)> {
         let is_static = |value: Value| value.ty().static_shape().is_some();
         (op.result_count() > 0 && op.results().all(is_static)).then_some(())?;
         op.operands().all(|operand| self.prices.contains_key(&operand)).then_some(())?;
@@ -105,10 +114,13 @@ impl<'a, 'c> Survey<'a, 'c> {
         }
         let (setup, mut can_run) = (self.setup?, op.operand_count() > 0);
         op.walk(&mut |inner| can_run = can_run && can_run_ahead(inner, setup));
-        let add = |sum: Price, value| {
+        let add = |sum: Price<'c>, value| {
             let price = self.prices.get(&value)?;
+            let is_again = sum.source.is_some() && sum.source == price.source;
+            let combine = if is_again { u64::max } else { u64::saturating_add };
             Some(Price {
-                bytes_read: sum.bytes_read.saturating_add(price.bytes_read),
+                bytes_read: combine(sum.bytes_read, price.bytes_read),
+                source: if sum.bytes_read < price.bytes_read { price.source } else { sum.source },
                 operations_per_element: sum.operations_per_element.saturating_add(price.operations_per_element),
                 is_bound: sum.is_bound || price.is_bound,
             })
@@ -118,7 +130,11 @@ impl<'a, 'c> Survey<'a, 'c> {
         let is_view = matches!(Kind::of(op)?, Kind::Reshape | Kind::Slice | Kind::BitcastConvert);
         let is_cheap = price.operations_per_element <= REPEATED_OPERATIONS || size > LARGEST_EXPANSION_BYTES;
         let work = work(op).or((price.is_bound && is_certain).then_some(u64::MAX))?;
-        if is_view || (size > price.bytes_read && is_cheap) {
+        // A field of packed weights is as large as they are, and keeping each would double them.
+        let is_field = size == price.bytes_read
+            && op.result(0).ty().element().as_integer().is_some()
+            && Kind::of(op)?.has(Traits::ELEMENTWISE);
+        if is_view || ((size > price.bytes_read || is_field) && is_cheap) {
             return Some((Role::Repeated, Price { bytes_read: price.bytes_read.min(size), ..price }));
         }
         if !price.is_bound {

@@ -11,7 +11,7 @@ use super::shape::{Padding, axes, other_axes, padded, pick, reversed};
 use super::signature::element_of;
 use super::window::{Window, entries, pairs};
 
-/// Sums products over all loops but the first `rank`. Narrow floats are summed in `f32`.
+/// Sums products over all loops but the first `rank`. Narrow floats are summed in `f32`, and bytes in `i32`.
 fn contract<'c>(
     b: &Emitter<'c>,
     extents: &[Value<'c>],
@@ -19,7 +19,9 @@ fn contract<'c>(
     factors: [(&Tensor<'c>, Vec<Affine>); 2],
     element: ElementType,
 ) -> Tensor<'c> {
-    let wide = widened(element);
+    let is_byte = |element| matches!(element, ElementType::I8 | ElementType::U8);
+    let are_bytes = is_byte(element) && factors.iter().all(|factor| is_byte(factor.0.element));
+    let wide = if are_bytes { ElementType::I32 } else { widened(element) };
     let nest =
         factors.into_iter().fold(b.over(extents), |nest, (factor, access)| nest.input(&b.stored(factor), access));
     let sum = nest.fold(&[b.zeros(&extents[..rank], wide)], &other_axes(rank, &[]), |point, sum| {
@@ -134,6 +136,10 @@ impl<'c> Convolution<'c> {
         shape[batch] = b.div(self.lhs.shape[lhs_batch], b.index(self.batch_groups));
         shape[feature] = self.rhs.shape[rhs_output];
 
+        // Windows overlap, so this saves widening each element many times.
+        if widened(self.lhs.element) != self.lhs.element && self.element.is_float() {
+            self.lhs = b.converted(&self.lhs, widened(self.lhs.element));
+        }
         let mut lhs = padded(b, &self.lhs, b.number(self.lhs.element, 0.0), &padding, &padded_shape);
         let mirrored: Vec<_> = rhs_spatial.iter().zip(&self.reversal).filter(|it| *it.1).map(|it| *it.0).collect();
         let mut rhs = reversed(b, &self.rhs, &mirrored);

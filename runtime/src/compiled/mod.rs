@@ -10,5 +10,6 @@ mod plan;
 mod program;
 
 pub use frame::{Entry, FrameWord};
-pub use plan::{Action, Binary, Hole, Plan, ProfileRow, Signature, Site};
+pub use parallel::TASK_CYCLES;
+pub use plan::{Action, Binary, Effort, Hole, Plan, ProfileRow, Signature, Site};
 pub use program::Program;

@@ -3,7 +3,7 @@
 use crate::Threads;
 
 /// The least work that is worth a task.
-const TASK_CYCLES: usize = 8192;
+pub const TASK_CYCLES: usize = 8192;
 /// Enough tasks to even out a thread that starts late or runs slowly.
 const TASKS_PER_THREAD: usize = 8;
 
@@ -35,7 +35,8 @@ pub(super) fn dispatch(pool: &Threads, space: Space, run: &(impl Fn([usize; 4], 
     let rows = first.div_ceil(height);
     // The second loop is cut only if the first cannot keep the threads equally busy.
     let is_uneven = wanted > 1 && rows < 4 * threads && !first.is_multiple_of(height * threads);
-    let width = piece(second, second_granule, second.div_ceil(block).max(if is_uneven { threads } else { 1 }));
+    let pieces = if is_uneven { wanted.div_ceil(rows).max(2) } else { 1 };
+    let width = piece(second, second_granule, second.div_ceil(block).max(pieces));
     let task = |task: usize, worker: usize| {
         let (top, left) = (task % rows * height, task / rows * width);
         run([top, first.min(top + height), left, second.min(left + width)], worker);

@@ -78,6 +78,18 @@ pub struct ProfileRow {
     pub time: Duration,
 }
 
+/// What one call of a kernel does. A figure is 0 where it depends on sizes that are not known until then.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Effort {
+    /// The multiplications and additions of its products and convolutions.
+    pub operations: u64,
+    /// The bytes that it reads and writes, each counted once.
+    pub bytes: u64,
+    /// The most threads that could share it.
+    pub parts: u64,
+}
+
 /// Everything about a compiled program but its code.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Plan {
@@ -98,6 +110,9 @@ pub struct Plan {
     pub scratch_bytes: usize,
     /// The rows that [`Action::Tick`] names.
     pub profile: Vec<ProfileRow>,
+    /// For each of those rows.
+    #[serde(default)]
+    pub efforts: Vec<Effort>,
 }
 
 /// Machine code and its plan.

@@ -31,6 +31,8 @@ pub(crate) struct Recipe {
     pub file: String,
     pub entry: String,
     pub fold: bool,
+    #[serde(default)]
+    pub plain_arithmetic: bool,
     /// The threads that the code is tuned for. Any number may run it.
     pub threads: usize,
     pub profile: bool,

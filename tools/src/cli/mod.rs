@@ -10,6 +10,7 @@ pub mod opt;
 mod output;
 mod probes;
 mod processes;
+mod profile;
 mod program;
 pub mod run;
 mod snippet;

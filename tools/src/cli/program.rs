@@ -165,7 +165,9 @@ impl<'c> Program<'c> {
 fn compilation_key(source: Key, options: &CompileOptions) -> Result<Key> {
     let CompileOptions { input_types, fold, threads, profile, transport, device, donated, bound, .. } = options;
     let (target, transport) = (cpu::target(None, None)?, std::mem::discriminant(transport));
-    let key = source.with(format!("{:?}", (target, input_types, fold, threads, profile, transport, device, donated)));
+    let arithmetic = (fold, options.plain_arithmetic);
+    let key =
+        source.with(format!("{:?}", (target, input_types, arithmetic, threads, profile, transport, device, donated)));
     Ok(bound.iter().fold(key, |key, (port, value)| key.with(format!("{port} {}", value.ty())).with(value.bytes())))
 }
 

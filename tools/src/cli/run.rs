@@ -17,7 +17,7 @@ use super::output::Outputs;
 use super::processes::{Outcome, ProcessFlags, Processes};
 use super::program::{Callable, Program, Summary};
 use super::{Failure, expect, has_extension, misuse};
-use crate::{CompileOptions, Context, ContextOptions, ProfileRow, TensorFile, TensorSpec};
+use crate::{CompileOptions, Context, ContextOptions, TensorFile, TensorSpec};
 
 const EXAMPLES: &str = "Examples:
   hlo-run model.mlir --input 'dense<[1.0, 2.0]> : tensor<2xf32>'
@@ -81,6 +81,9 @@ struct Arguments {
     /// Evaluate nothing at compile time but shapes
     #[arg(long, help_heading = "Execution")]
     no_fold: bool,
+    /// Do without the faster forms that round differently, such as Winograd's convolution
+    #[arg(long, help_heading = "Execution")]
+    plain_arithmetic: bool,
     /// Compile `?` dimensions as such, instead of giving them the inputs' sizes
     #[arg(long, help_heading = "Execution")]
     no_specialize: bool,
@@ -197,7 +200,7 @@ fn run() -> Result<(), Failure> {
     let callable = timed(&mut stats.compile_ms, || program.ready(&options, is_compiled)).map_err(located)?;
     let outcome = arguments.repeat(&mut stats, (&callable, &processes), inputs, &carry);
     if let (Callable::Executable(executable), true) = (&callable, arguments.profile) {
-        report_profile(executable.profile());
+        super::profile::report(executable);
     }
     let Some(outcome) = outcome.and_then(|outcome| processes.finish(outcome)).map_err(located)? else { return Ok(()) };
 
@@ -235,11 +238,12 @@ impl Arguments {
         if self.profile && self.engine != Engine::Jit {
             return Err(misuse("--profile times compiled kernels, so it needs --engine jit"));
         }
-        let compiles = self.profile || self.no_fold || self.engine != Engine::Jit;
+        let compiles = self.profile || self.no_fold || self.plain_arithmetic || self.engine != Engine::Jit;
         let kinds = [("so", "a library"), ("hlox", "a .hlox file")];
         match kinds.into_iter().find(|(extension, _)| has_extension(&self.program, extension)) {
             Some((_, kind)) if compiles || self.entry.is_some() || self.dump_ir.is_some() => Err(misuse(&format!(
-                "{kind} is compiled already, so --engine, --entry, --no-fold, --profile and --dump-ir do not apply"
+                "{kind} is compiled already, so --engine, --entry, --no-fold, --plain-arithmetic, --profile and \
+                 --dump-ir do not apply"
             ))),
             _ => Ok(()),
         }
@@ -289,7 +293,7 @@ impl Arguments {
     fn options(&self) -> Result<CompileOptions> {
         let mut options = CompileOptions { entry: self.entry.clone(), fold: !self.no_fold, ..<_>::default() };
         options.threads = self.threads.map_or(0, usize::from);
-        options.profile = self.profile;
+        (options.profile, options.plain_arithmetic) = (self.profile, self.plain_arithmetic);
         options.dump_ir = self.dump_ir.clone();
         super::probes::serve(&mut options, self.probe_output_dir.clone());
         self.processes.apply(&mut options)?;
@@ -339,18 +343,6 @@ impl Arguments {
                 Print::Type => writeln!(sink, "{}", result.ty()),
             }),
         })
-    }
-}
-
-/// Prints a table, with the slowest kernel first.
-fn report_profile(mut rows: Vec<ProfileRow>) {
-    rows.sort_by_key(|row| std::cmp::Reverse(row.time));
-    let total = rows.iter().map(|row| row.time.as_secs_f64()).sum::<f64>().max(f64::MIN_POSITIVE);
-    super::report(format_args!("{:>6} {:>10} {:>8}  kernel", "share", "total ms", "calls"));
-    for ProfileRow { name, location, calls, time, .. } in rows {
-        let (share, milliseconds) = (100.0 * time.as_secs_f64() / total, time.as_secs_f64() * 1e3);
-        let place = location.map_or(String::new(), |location| format!(" at {location}"));
-        super::report(format_args!("{share:5.1}% {milliseconds:10.3} {calls:8}  {name}{place}"));
     }
 }
 

@@ -66,6 +66,9 @@ struct AheadOfTime {
     /// LLVM's name of the CPU, such as x86-64-v3 or neoverse-n1 [default: this one; with --triple, the oldest]
     #[arg(long, alias = "mcpu")]
     cpu: Option<String>,
+    /// Do without the faster forms that round differently, such as Winograd's convolution
+    #[arg(long)]
+    plain_arithmetic: bool,
     /// The C compiler that builds the runtime and links [default: $CC or cc; for another target, TRIPLE-gcc]
     #[arg(long, value_name = "COMMAND")]
     cc: Option<String>,
@@ -155,6 +158,7 @@ fn run() -> Result<(), Failure> {
     let mut options = CompileOptions::default();
     (options.entry, options.triple, options.cpu) =
         (arguments.entry.clone(), arguments.aot.triple.clone(), arguments.aot.cpu.clone());
+    options.plain_arithmetic = arguments.aot.plain_arithmetic;
     let signature = || module.signature(options.entry.as_deref());
     let written = arguments.deploy(&module.0.file, signature, || module.compile_artifact(&options));
     let written = written.unwrap_or_else(|| arguments.translate(&module));

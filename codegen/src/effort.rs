@@ -1,0 +1,75 @@
+//! How much a launch does: for the runtime to divide it, and for the profile.
+
+use hlo_runtime::compiled::{Effort, TASK_CYCLES};
+use rustc_hash::FxHashMap;
+
+use crate::nest::{Launch, Nest};
+use crate::program::{Program, View};
+use crate::scalar::{Binary, Buffer, Graph, Id, Ids, Kind, depends};
+use crate::schedule::{cycles, iterations};
+
+/// The most cycles that one nest is said to take, so that sums do not overflow.
+const MAX_CYCLES: i64 = 1 << 50;
+
+/// About how many cycles a launch takes.
+pub fn work(graph: &mut Graph, launch: &Launch) -> Id {
+    let mut total = graph.index(0);
+    for nest in &launch.nests {
+        let (fixed, dynamic): (Ids, Ids) = nest.all_loops().partition(|&index| graph.is_static(index));
+        let each = graph.index(((cycles(graph, nest) * iterations(graph, fixed)) as i64).clamp(1, MAX_CYCLES));
+        let extents: Ids = dynamic.into_iter().map(|index| graph.extent(index)).chain([each]).collect();
+        let product = graph.volume(&extents);
+        total = graph.binary(Binary::Add, total, product);
+    }
+    total
+}
+
+/// The multiplications and additions in a step of a nest's sum of products.
+fn operations(graph: &Graph, nest: &Nest) -> f64 {
+    let each = |id: Id| match graph[id].kind {
+        Kind::Fma => 2.0,
+        Kind::Dot(fields) => 2.0 * f64::from(fields),
+        Kind::Binary(Binary::Add)
+            if graph[id].operands.iter().any(|&it| graph[it].kind == Kind::Binary(Binary::Mul)) =>
+        {
+            2.0
+        }
+        _ => 0.0,
+    };
+    graph.reachable(nest.level(true), |id| graph.depends(id) & depends::ACCUMULATOR != 0).into_iter().map(each).sum()
+}
+
+/// The effort of a launch that can be cut into so many pieces.
+pub fn of_launch(graph: &mut Graph, program: &Program<'_>, launch: &Launch, pieces: f64) -> Effort {
+    let (mut effort, mut touched, work) = (Effort::default(), FxHashMap::default(), work(graph, launch));
+    let Some(work) = graph.as_int(work) else { return effort };
+    for nest in &launch.nests {
+        effort.operations += (operations(graph, nest) * iterations(graph, nest.all_loops())) as u64;
+        let loads = graph.loads(nest.expressions()).into_iter().map(|it| (graph.buffer(it), graph[it].operands[0], it));
+        for (buffer, offset, value) in loads.chain(nest.stores.iter().map(|it| (Some(it.buffer), it.offset, it.value)))
+        {
+            let Some(Buffer::Tensor(tensor)) = buffer else { continue };
+            let loops = nest.all_loops().filter(|&index| graph.depends(offset) & graph.depends(index) != 0);
+            *touched.entry(tensor).or_insert(0.0) += iterations(graph, loops) * graph.ty(value).bytes() as f64;
+        }
+    }
+    touched.retain(|tensor, _| launch.rows.as_ref().is_none_or(|rows| !rows.local.contains(tensor)));
+    let distinct = |(tensor, reached): (_, f64)| {
+        bytes(graph, program, &program.view(tensor)).unwrap_or(u64::MAX).min(reached as u64)
+    };
+    effort.bytes = touched.into_iter().map(distinct).sum();
+    effort.parts = (pieces as u64).min(work as u64 / TASK_CYCLES as u64).max(1);
+    effort
+}
+
+/// The effort of a call of the runtime that touches these tensors.
+pub fn of_call<'a>(graph: &Graph, program: &Program<'_>, views: impl Iterator<Item = &'a View>) -> Effort {
+    let mut effort = Effort::default();
+    effort.bytes = views.map(|view| bytes(graph, program, view)).sum::<Option<_>>().unwrap_or(0);
+    effort
+}
+
+fn bytes(graph: &Graph, program: &Program<'_>, view: &View) -> Option<u64> {
+    let element = program[view.tensor].element.bytes() as u64;
+    view.shape.iter().try_fold(element, |bytes, &size| bytes.checked_mul(graph.as_int(size)? as u64))
+}
