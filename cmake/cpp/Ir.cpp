@@ -124,13 +124,25 @@ bool hloOpIsDead(Operation *op) { return isOpTriviallyDead(op); }
 const void *hloOpDiscardable(Operation *op) { return op->getRawDictionaryAttrs().getAsOpaquePointer(); }
 const void *hloOpAttributes(Operation *op) { return op->getAttrDictionary().getAsOpaquePointer(); }
 bool hloLocationSource(Attribute location, Text *file, uint32_t *line, uint32_t *column) {
-  auto found = cast<LocationAttr>(location).findInstanceOf<FileLineColRange>();
+  FileLineColRange found;
+  cast<LocationAttr>(location).walk([&](Location part) {
+    auto place = dyn_cast<FileLineColRange>(part);
+    bool isOwn = place && !place.getFilename().getValue().contains("-packages/");
+    if (isOwn || !found)
+      found = place;
+    return isOwn ? WalkResult::interrupt() : WalkResult::advance();
+  });
   if (!found)
     return false;
   *file = text(found.getFilename().getValue());
   *line = found.getStartLine();
   *column = found.getStartColumn();
   return true;
+}
+
+const void *hloLocationFirstFused(Attribute location) {
+  auto fused = dyn_cast<FusedLoc>(location);
+  return fused && !fused.getLocations().empty() ? fused.getLocations().front().getAsOpaquePointer() : nullptr;
 }
 
 Operation *hloBuildOp(RewriterBase *rewriter, Text name, Attribute location, Slice<Value> operands, Slice<Type> results,

@@ -37,7 +37,11 @@ impl fmt::Display for SourcePosition {
     }
 }
 
+/// Locations share their parts, so one may be far larger than its file.
+const MOST_PARTS: usize = 256;
+
 unsafe extern "C" {
+    safe fn hloLocationFirstFused(location: Location<'_>) -> Option<Location<'_>>;
     safe fn hloReport(at: Location, kind: u8, message: Text);
     safe fn hloLocationSource<'c>(
         location: Location<'c>,
@@ -86,7 +90,27 @@ impl<'c> Location<'c> {
         Reported
     }
 
-    /// The first place in a file that this location mentions.
+    /// This location under a name.
+    #[doc(hidden)]
+    pub fn named(self, name: &str) -> Self {
+        Self::wrap(c!(mlirLocationNameGet(self.context(), name, self)))
+    }
+
+    /// The names that a framework has given an op and the calls around it, outermost first, as in `layer7/mlp/dot`.
+    #[doc(hidden)]
+    pub fn scope(self) -> String {
+        let (mut open, mut names) = (vec![self], vec![]);
+        for _ in 0..MOST_PARTS {
+            let Some(location) = open.pop() else { break };
+            names.extend(location.name().filter(|name| !name.is_empty()));
+            open.extend(if_kind!(mlirLocationIsACallSite => mlirLocationCallSiteGetCallee(location)).map(Self::wrap));
+            open.extend(if_kind!(mlirLocationIsACallSite => mlirLocationCallSiteGetCaller(location)).map(Self::wrap));
+            open.extend(hloLocationFirstFused(location));
+        }
+        names.join("/")
+    }
+
+    /// The first place in a file that this location mentions, and outside Python's installed packages if one is.
     pub fn position(self) -> Option<SourcePosition> {
         let (mut file, mut line, mut column) = Default::default();
         hloLocationSource(self, &mut file, &mut line, &mut column).then(|| SourcePosition {

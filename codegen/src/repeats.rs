@@ -10,6 +10,8 @@ pub const CHEAP_INSTRUCTIONS: u32 = 4;
 /// The most instructions that unpack a weight, and the most bytes that it is stored in for each that it becomes.
 const MAX_UNPACKING_INSTRUCTIONS: u32 = 40;
 const MAX_STORED_SHARE: f64 = 0.7;
+/// With fewer bytes than this, it is a broadcast and no weight.
+const MIN_STORED_SHARE: f64 = 1.0 / 32.0;
 /// A smaller tensor stays in the cache when it is unpacked.
 const MIN_UNPACKED_BYTES: f64 = 32768.0;
 
@@ -70,7 +72,7 @@ impl Unpacking {
             }
             chains.push((cost, read));
             let is_large = program.static_count(&tensor.shape).is_some() && bytes >= MIN_UNPACKED_BYTES;
-            let is_read = read * 16.0 >= bytes / 2.0;
+            let is_read = read >= MIN_STORED_SHARE * bytes;
             is_unpacked
                 .push(is_large && is_read && cost <= MAX_UNPACKING_INSTRUCTIONS && read <= MAX_STORED_SHARE * bytes);
         }

@@ -5,6 +5,9 @@ use hlo_runtime::ElementType;
 use super::math;
 use super::scalar::{Binary, Cast, Compare, Graph, Id, Kind, Node, Ty, Unary};
 
+/// Up to this magnitude, `bf16` and `f16` hold every whole number.
+const BF16_WHOLE_NUMBERS: i64 = 256;
+
 fn sign_extend(bits: u64, width: u32) -> i64 {
     let unused = 64u32.saturating_sub(width);
     (bits << unused) as i64 >> unused
@@ -172,7 +175,7 @@ impl Graph {
         let (Kind::Cast(cast @ (Cast::Signed | Cast::Unsigned)), Ty::F32) = (&self[value].kind, self.ty(value)) else {
             return false;
         };
-        let (source, limit) = (self[value].operands[0], 256);
+        let (source, limit) = (self[value].operands[0], BF16_WHOLE_NUMBERS);
         let (low, high) = self.range(source);
         let is_small = matches!(self.ty(source), Ty::Int(..=8))
             || matches!(self.ty(source), Ty::Int(..=64))

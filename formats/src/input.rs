@@ -10,10 +10,10 @@ use hlo_bridge::{Context, Source};
 use memchr::memmem;
 
 use crate::bytecode::{self, is_bytecode};
-use crate::export::{jax, torch};
+use crate::export::{jax, tensorflow, torch};
 use crate::program::{Program, Weights};
 use crate::text::booleans;
-use crate::{json, text};
+use crate::{json, others, text, xla};
 
 /// The name of standard input in messages.
 pub const STDIN: &str = "<stdin>";
@@ -35,15 +35,28 @@ pub enum Input {
     JaxExport(String, Content),
     /// The folder that PyTorch/XLA saves.
     TorchExport(PathBuf),
+    /// The folder of a SavedModel.
+    SavedModel(PathBuf),
+    /// XLA's HLO as text.
+    XlaText(Source),
+    /// XLA's HLO as a protocol buffer.
+    XlaProto(String, Content),
 }
 
 impl Input {
     /// Reads a file or a folder.
     pub fn open(path: &Path) -> Result<Self> {
-        if path.is_dir() {
-            return Ok(Self::TorchExport(path.into()));
+        match Self::folder(path) {
+            Some(folder) if folder.join(tensorflow::FILE).exists() => Ok(Self::SavedModel(folder.into())),
+            Some(folder) => Ok(Self::TorchExport(folder.into())),
+            None => Self::recognize(&path.display().to_string(), Content::open(path)?),
         }
-        Self::recognize(&path.display().to_string(), Content::open(path)?)
+    }
+
+    /// The folder that a path stands for, if the program is not one file.
+    pub fn folder(path: &Path) -> Option<&Path> {
+        let around = path.parent().map(|folder| if folder == Path::new("") { Path::new(".") } else { folder });
+        if path.is_dir() { Some(path) } else { around.filter(|_| path.ends_with(tensorflow::FILE) && path.exists()) }
     }
 
     /// Tells the format of a file's content. Errors call it `name`.
@@ -58,7 +71,14 @@ impl Input {
         if jax::is_export(&bytes) {
             return Ok(Self::JaxExport(name.into(), bytes));
         }
+        if xla::is_proto(&bytes) {
+            return Ok(Self::XlaProto(name.into(), bytes));
+        }
+        others::refuse(&bytes).map_err(|error| error.at(name))?;
         let mut bytes = text::clean(bytes.into_vec()).map_err(|error| error.at(name))?;
+        if xla::is_text(&bytes) {
+            return Ok(Self::XlaText(Source::new(name, bytes)));
+        }
         if text::is_json(&bytes) {
             return Ok(Self::Json(Source::new(name, bytes)));
         }
@@ -82,8 +102,9 @@ impl Input {
             Self::Text(source) | Self::Bytecode(source) | Self::Artifact(source) | Self::Json(source) => {
                 Some(source.content())
             }
-            Self::JaxExport(_, content) => Some(content),
-            Self::TorchExport(_) => None,
+            Self::XlaText(source) => Some(source.content()),
+            Self::JaxExport(_, content) | Self::XlaProto(_, content) => Some(content),
+            Self::TorchExport(_) | Self::SavedModel(_) => None,
         }
     }
 
@@ -112,6 +133,11 @@ impl Input {
                 program.capture(|| crate::bytecode::check_foreign_ops(program.root())).map(|()| program)
             }
             Self::JaxExport(name, content) => jax::load(context, &name, &content, weights).map_err(|it| it.at(name)),
+            Self::XlaText(source) => xla::load_text(context, &source).map_err(|error| error.at(source.name())),
+            Self::XlaProto(name, content) => xla::load_proto(context, &name, &content).map_err(|it| it.at(name)),
+            Self::SavedModel(folder) => {
+                tensorflow::load(context, &folder, weights).map_err(|error| error.at(folder.display().to_string()))
+            }
             Self::TorchExport(folder) => {
                 torch::load(context, &folder, weights).map_err(|error| error.at(folder.display().to_string()))
             }

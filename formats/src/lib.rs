@@ -8,10 +8,13 @@ mod graph;
 mod input;
 pub mod json;
 mod names;
+mod others;
 mod program;
+mod protobuf;
 mod tensor_file;
 mod text;
 mod weights;
+mod xla;
 
 pub use bytecode::is_bytecode;
 pub use graph::{dot, model_explorer};
@@ -21,3 +24,4 @@ pub use program::{Program, Weights};
 pub use tensor_file::{TensorFile, write_npy, write_npz, write_safetensors};
 pub use text::attribute;
 pub use text::printed::respell;
+pub use xla::write as xla_text;

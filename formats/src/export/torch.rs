@@ -84,8 +84,11 @@ fn weight(path: &Path, ty: Type<'_>) -> Result<Tensor> {
 
 pub fn load<'c>(context: Context<'c>, folder: &Path, weights: Weights) -> Result<Program<'c>> {
     let required = |name: &str| {
-        let absent =
-            || Error::invalid(format!("a folder must be a PyTorch/XLA export, but this has no functions/{name}"));
+        let absent = || {
+            Error::invalid(format!(
+                "a folder must be a SavedModel or a PyTorch/XLA export, but this has no saved_model.pb and no functions/{name}"
+            ))
+        };
         find(folder, "functions", name)?.ok_or_else(absent)
     };
     let mut module = Input::open(&required("forward.bytecode")?)?.load(context, weights)?;

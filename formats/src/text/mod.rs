@@ -5,7 +5,7 @@ mod limits;
 pub mod printed;
 
 use encoding_rs::Encoding;
-use hlo_base::{Error, Result, ensure};
+use hlo_base::{Result, ensure};
 use hlo_bridge::{Attr, Context, Location, Reported};
 pub use limits::{MOST_BRACKETS, check_depth, most_expanded};
 use memchr::{memchr, memchr_iter, memchr2, memmem};
@@ -13,21 +13,8 @@ use memchr::{memchr, memchr_iter, memchr2, memmem};
 /// How far into a file a title or an opening code fence is looked for.
 const PREAMBLE_BYTES: usize = 4096;
 
-/// Files that are often mistaken for a program, by their first bytes.
-const OTHER_FORMATS: [(&[u8], &str); 6] = [
-    (b"\x7fELF", "machine code; `hlo-run` runs a library only if its name ends in .so"),
-    (b"\x1f\x8b", "compressed with gzip; decompress it first"),
-    (b"\x28\xb5\x2f\xfd", "compressed with zstd; decompress it first"),
-    (b"PK\x03\x04", "a zip archive; unpack it first"),
-    (b"\x93NUMPY", "a NumPy array, not text or a program"),
-    (b"HloModule ", "in XLA's own HLO syntax; export the program as StableHLO instead"),
-];
-
 /// UTF-8 with no byte-order mark, code fence or title.
 pub fn clean(mut bytes: Vec<u8>) -> Result<Vec<u8>> {
-    if let Some((_, format)) = OTHER_FORMATS.iter().find(|(magic, _)| bytes.starts_with(magic)) {
-        return Err(Error::unsupported(format!("the file is {format}")));
-    }
     if let Some((encoding, _)) = Encoding::for_bom(&bytes) {
         let (text, is_malformed) = encoding.decode_with_bom_removal(&bytes);
         ensure!(!is_malformed, "the file starts as {} text, but is cut short or corrupt", encoding.name());

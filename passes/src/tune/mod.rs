@@ -1,8 +1,12 @@
-//! Faster forms of products and convolutions. They run last, since simplification would undo some of them.
+//! Faster forms of products, convolutions and updates. They run last, since simplification would undo some of them.
 
+mod flags;
 mod integers;
 mod nibbles;
+mod phases;
+mod prefix;
 mod softmax;
+mod updates;
 mod winograd;
 
 use std::ops::Deref;
@@ -26,7 +30,7 @@ const MAX_CHAIN: usize = 8;
 /// The passes of this folder.
 pub static PASSES: &[Pass] = &[Pass {
     name: "hlo-tune",
-    summary: "Give the entry function's products and convolutions their fastest forms",
+    summary: "Give the entry function's products, convolutions and updates their fastest forms",
     dialects: &["stablehlo"],
     options: &["plain-arithmetic", "multiplies-bytes", "fixed"],
     run: |module, options| {
@@ -68,23 +72,53 @@ impl<'c> Deref for Site<'_, 'c> {
     }
 }
 
+type Rule = for<'c> fn(&Site<'_, 'c>) -> Result<Option<Value<'c>>>;
+
+/// Each visits all ops of its kinds, the results of the earlier ones included. Only the last serves no product.
+static SWEEPS: [(&[Kind], Rule); 5] = [
+    (&[Kind::Convolution], |site| phases::convolve(ops::Convolution::of(site.op).expect("it has the kind"), site)),
+    (&[Kind::DotGeneral, Kind::Convolution], |site| integers::product(site)),
+    (&[Kind::DotGeneral, Kind::Convolution, Kind::Concatenate], |site| match View::of(site.op) {
+        Some(View::Concatenate(op)) => nibbles::select_part(op, site),
+        _ if site.tuning.plain_arithmetic => Ok(None),
+        Some(View::DotGeneral(op)) => softmax::divide_last(op, site),
+        Some(View::Convolution(op)) => winograd::convolve(op, site),
+        _ => Ok(None),
+    }),
+    (&[Kind::DotGeneral, Kind::Select], |site| match View::of(site.op) {
+        Some(View::DotGeneral(op)) => prefix::weighted_values(op, site),
+        Some(View::Select(op)) => prefix::masked_scores(op, site),
+        _ => Ok(None),
+    }),
+    (&[Kind::Select, Kind::Add], |site| match View::of(site.op) {
+        Some(View::Select(op)) => updates::select(op, site),
+        Some(View::Add(op)) => updates::accumulate(op, site),
+        _ => Ok(None),
+    }),
+];
+
 /// Rewrites an inlined function, and tells whether anything changed. What is no longer used is left behind.
 pub fn tune(function: Op<'_>, tuning: &Tuning) -> Result<bool, Reported> {
-    let is_product = |op| matches!(Kind::of(op), Some(Kind::DotGeneral | Kind::Convolution));
-    if !any_op(function, &is_product) {
-        return Ok(false);
-    }
-    if !tuning.plain_arithmetic {
+    let has_products = any_op(function, &|op| matches!(Kind::of(op), Some(Kind::DotGeneral | Kind::Convolution)));
+    if has_products && !tuning.plain_arithmetic {
         expand::quantized(function)?;
     }
     let mut changed = false;
-    let is_static = |op: Op| op.operands().chain(op.results()).all(|it| it.ty().static_shape().is_some());
-    for op in ops_where(function, |op| (is_product(op) || Kind::of(op) == Some(Kind::Concatenate)) && is_static(op)) {
-        let site = Site { builder: Builder::before(op), op, function, tuning };
-        if let Some(value) = site.rewritten().map_err(|error| op.report(error.kind, error.message))? {
-            site.replace(op, &[value]);
-            changed = true;
+    let is_full = |value: Value| value.ty().static_shape().is_some_and(|sizes| !sizes.contains(&0));
+    for (kinds, rule) in SWEEPS.iter().skip(if has_products { 0 } else { SWEEPS.len() - 1 }) {
+        let is_due = |op: Op| {
+            Kind::of(op).is_some_and(|kind| kinds.contains(&kind)) && op.operands().chain(op.results()).all(is_full)
+        };
+        for op in ops_where(function, is_due).into_iter().filter(|op| op.result(0).is_used()) {
+            let site = Site { builder: Builder::before(op), op, function, tuning };
+            if let Some(value) = rule(&site).map_err(|error| op.report(error.kind, error.message))? {
+                site.replace(op, &[value]);
+                changed = true;
+            }
         }
+    }
+    if !has_products {
+        return Ok(changed);
     }
     let body = Function::of(function).and_then(Function::body);
     let arguments = body.iter().flat_map(|body| tuning.fixed.iter().filter_map(|&at| body.arguments().nth(at)));
@@ -96,20 +130,6 @@ pub fn tune(function: Op<'_>, tuning: &Tuning) -> Result<bool, Reported> {
 }
 
 impl<'c> Site<'_, 'c> {
-    fn rewritten(&self) -> Result<Option<Value<'c>>> {
-        if self.op.operands().any(|operand| shape(operand).contains(&0)) {
-            return Ok(None);
-        }
-        match (integers::product(self)?, View::of(self.op)) {
-            (Some(value), _) => Ok(Some(value)),
-            (_, Some(View::Concatenate(op))) => nibbles::select_part(op, self),
-            _ if self.tuning.plain_arithmetic => Ok(None),
-            (_, Some(View::DotGeneral(op))) => softmax::divide_last(op, self),
-            (_, Some(View::Convolution(op))) => winograd::convolve(op, self),
-            _ => Ok(None),
-        }
-    }
-
     /// Whether a value is the same in every call, as far as a short search shows.
     fn is_fixed(&self, value: Value<'c>) -> bool {
         let (mut open, mut seen) = (vec![value], 0);
@@ -148,6 +168,11 @@ fn with_element(ty: Type<'_>, element: ElementType) -> Type<'_> {
 
 fn shape<'c>(value: Value<'c>) -> &'c [i64] {
     value.ty().static_shape().unwrap_or_default()
+}
+
+/// The number of elements, or 0 if that is not known.
+fn count(value: Value<'_>) -> i64 {
+    value.ty().static_shape().map_or(0, |sizes| sizes.iter().fold(1, |all, &size| size.saturating_mul(all)))
 }
 
 fn element(value: Value<'_>) -> Option<ElementType> {

@@ -38,7 +38,7 @@ pub fn read_bytes(path: &Path) -> crate::Result<Option<(String, Content)>> {
     if path.as_os_str() != "-" {
         let _ = ORIGIN.set(Origin::File(path.into()));
         let read = || Ok((path.display().to_string(), Content::open(path)?));
-        return (!path.is_dir()).then(read).transpose();
+        return Input::folder(path).is_none().then(read).transpose();
     }
     let mut bytes = vec![];
     io::Read::read_to_end(&mut io::stdin(), &mut bytes).map_err(|error| unreadable(Path::new(STDIN), error))?;

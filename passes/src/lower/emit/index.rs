@@ -103,7 +103,8 @@ impl<'c> Emitter<'c> {
 
     /// `position` limited to `0..=last`.
     pub fn clamp(&self, position: Value<'c>, last: Value<'c>) -> Value<'c> {
-        if self.known(last) == Some(0) { last } else { self.min(self.max(position, self.index(0)), last) }
+        let zero = self.index(0);
+        if position == zero || last == zero { zero } else { self.min(self.max(position, zero), last) }
     }
 
     pub fn product(&self, sizes: &[Value<'c>]) -> Value<'c> {
