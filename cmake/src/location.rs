@@ -96,18 +96,39 @@ impl<'c> Location<'c> {
         Self::wrap(c!(mlirLocationNameGet(self.context(), name, self)))
     }
 
-    /// The names that a framework has given an op and the calls around it, outermost first, as in `layer7/mlp/dot`.
-    #[doc(hidden)]
-    pub fn scope(self) -> String {
+    /// The names that a framework has given an op and the calls around it, outermost first.
+    fn names(self) -> Vec<&'c str> {
         let (mut open, mut names) = (vec![self], vec![]);
         for _ in 0..MOST_PARTS {
             let Some(location) = open.pop() else { break };
-            names.extend(location.name().filter(|name| !name.is_empty()));
+            match location.name() {
+                // This is the kind of the op, around its name.
+                Some(kind) if kind.ends_with(':') => open.push(Self::wrap(c!(mlirLocationNameGetChildLoc(location)))),
+                name => names.extend(name.filter(|name| !name.is_empty())),
+            }
             open.extend(if_kind!(mlirLocationIsACallSite => mlirLocationCallSiteGetCallee(location)).map(Self::wrap));
             open.extend(if_kind!(mlirLocationIsACallSite => mlirLocationCallSiteGetCaller(location)).map(Self::wrap));
             open.extend(hloLocationFirstFused(location));
         }
-        names.join("/")
+        names
+    }
+
+    /// The op's whole name, as in `jit(f)/layer7/mlp/dot_general`.
+    #[doc(hidden)]
+    pub fn path(self) -> String {
+        self.names().join("/")
+    }
+
+    /// The parts of that name which the user chose, as in `layer7` and `mlp`.
+    #[doc(hidden)]
+    pub fn scopes(self) -> Vec<&'c str> {
+        let is_chosen = |part: &&str| {
+            !["", "while", "body", "cond", "closed_call", "checkpoint"].contains(part)
+                && !["jit(", "pjit(", "branch_"].iter().any(|start| part.starts_with(start))
+                && !part.contains("->")
+        };
+        let around = self.names().into_iter().filter_map(|name| Some(name.rsplit_once('/')?.0));
+        around.flat_map(|scopes| scopes.split('/')).filter(is_chosen).collect()
     }
 
     /// The first place in a file that this location mentions, and outside Python's installed packages if one is.

@@ -5,6 +5,7 @@ mod cast;
 mod channels;
 pub mod convert;
 pub mod custom_call;
+pub mod diagnose;
 pub mod distribute;
 pub mod evaluate;
 pub mod expand;

@@ -63,13 +63,16 @@ impl Pipeline {
         Ok(communicates)
     }
 
+    /// Inlines the calls of a prepared module.
+    pub fn inline(&self, module: Op<'_>) -> Result<(), Reported> {
+        limits::check(module, entry(module, Some(&self.entry))?)?;
+        if functions(module).nth(1).is_some() { run_pipeline(module, "inline{default-pipeline=''}") } else { Ok(()) }
+    }
+
     /// Inlines a prepared module, and simplifies it.
     pub fn simplify(&self, module: Op<'_>) -> Result<(), Reported> {
-        limits::check(module, entry(module, Some(&self.entry))?)?;
         self.stage(module, "simplified", || {
-            if functions(module).nth(1).is_some() {
-                run_pipeline(module, "inline{default-pipeline=''}")?;
-            }
+            self.inline(module)?;
             if self.fold {
                 let settings = canonicalize::Settings { fold: true, fast_math: false };
                 let simplify =

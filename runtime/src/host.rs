@@ -96,8 +96,21 @@ impl CustomCall {
         .ok_or_else(|| Error::invalid(format!("`{}` needs the string `{key}` in its configuration", self.target)))
     }
 
+    /// Whether it calls a function of the Python process that traced the program.
+    #[doc(hidden)]
+    pub fn is_python_callback(&self) -> bool {
+        self.target.starts_with("xla_") && self.target.contains("python") && self.target.ends_with("_callback")
+    }
+
     /// The error of a host that does not know this target.
     pub fn unknown(&self) -> Error {
+        if self.is_python_callback() {
+            return Error::unsupported(format!(
+                "custom call `{}` is a Python callback, such as `jax.pure_callback` or `io_callback`, whose function is \
+                 not in the file; export the program without it, or run it in Python with `JAX_PLATFORMS=hlo`",
+                self.target
+            ));
+        }
         let platforms: [(&str, &[&str]); 3] = [
             ("CUDA", &["cu_", "cusolver", "cusparse", "cublas", "cuda", "__cu", "__gpu", "triton", "mosaic_gpu"]),
             ("ROCm", &["hip_", "hipsolver", "hipsparse", "hipblas", "rocm", "rocsolver", "rocblas"]),

@@ -8,7 +8,7 @@ use std::time::Duration;
 use hlo_passes::custom_call::OBSERVERS;
 use hlo_passes::distribute::Grid;
 use hlo_runtime::collective::{Feed, Process, Transport};
-use hlo_runtime::{Argument, CustomCall, Host, Result, Tensor, TensorMut, TensorRef, Threads, bail, ensure};
+use hlo_runtime::{Argument, CustomCall, ElementType, Host, Result, Tensor, TensorMut, TensorRef, Threads, bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -143,9 +143,13 @@ impl Host for Services<'_> {
             return outcome;
         }
         let Some(handler) = self.handlers.0.get(&call.target) else {
-            return match OBSERVERS.iter().position(|&observer| observer == call.target).filter(|_| outputs.is_empty()) {
+            let is_token = |tensor: &TensorRef<'_>| tensor.element() == ElementType::Bool && tensor.shape() == [0];
+            // A callback that gives nothing is taken for `jax.debug.print`, whose format stays in Python.
+            let target = if call.is_python_callback() { OBSERVERS[0] } else { &call.target };
+            let gives_nothing = outputs.iter().all(|output| is_token(&output.view()));
+            return match OBSERVERS.iter().position(|&observer| observer == target).filter(|_| gives_nothing) {
                 // Standard output is left to the results.
-                Some(0) => inputs.iter().try_for_each(|input| writeln!(std::io::stderr(), "{input}")).or(Ok(())),
+                Some(0) => inputs.iter().filter(|input| !is_token(input)).try_for_each(|input| writeln!(std::io::stderr(), "{input}")).or(Ok(())),
                 Some(_) => Ok(()),
                 None => hlo_lapack::call(call, inputs, outputs, &self.threads).unwrap_or_else(|| Err(call.unknown())),
             };

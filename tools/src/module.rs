@@ -83,6 +83,19 @@ impl<'c> Module<'c> {
         self.0.capture(|| hlo_passes::vhlo::serialize(self.0.root(), target, &mut bytes)).map(|()| bytes)
     }
 
+    /// A function and what it calls in the text of XLA's HLO. By default it is `main`, or else the only public one.
+    pub fn to_hlo(&self, function: Option<&str>) -> Result<String> {
+        roomy(|| {
+let function = self.0.capture(|| pipeline::entry(self.0.root(), function))?;
+            let (stages, copy) = (pipeline::Pipeline::new(function, false, None), self.0.capture(|| OwnedOp::private_copy(self.0.root()))?);
+            self.0.capture(|| {
+                stages.prepare(copy.op(), &[])?;
+                pass::run_pipeline(copy.op(), "func.func(chlo-legalize-to-stablehlo,stablehlo-legalize-quant-to-math)")?;
+                hlo_formats::xla_text(pipeline::entry(copy.op(), Some(&stages.entry))?)
+            })
+        })
+    }
+
     /// Compiles with the default options.
     pub fn compile(&self) -> Result<Executable> {
         self.compile_with(&CompileOptions::default())
@@ -127,7 +140,7 @@ impl<'c> Module<'c> {
     }
 
     /// A copy of the program in StableHLO, specialised as the options say.
-    fn prepare(&self, options: &CompileOptions) -> Result<Prepared<'c>> {
+    pub(crate) fn prepare(&self, options: &CompileOptions) -> Result<Prepared<'c>> {
         let (function, mut convention) = self.entry(options.entry.as_deref())?;
         let mut narrow = || {
             options.input_types.iter().try_for_each(|types| convention.specialize(types))?;

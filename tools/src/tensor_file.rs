@@ -13,7 +13,7 @@ use hlo_runtime::{ElementType, Result, Tensor, TensorRef};
 pub struct TensorFile(hlo_formats::TensorFile);
 
 impl TensorFile {
-    /// Reads a file, whose format is told from its content.
+    /// Reads a file, whose format is told from its content, or a folder of `.npy` files.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         hlo_formats::TensorFile::open(path).map(Self)
     }

@@ -116,8 +116,7 @@ impl<'c> Host<'_, 'c> {
                         let effort = effort::of_call(self.e.graph, self.program, views.clone());
                         self.tick(
                             name,
-                            location.clone().or_else(|| views.find_map(|it| self.location(it.tensor))),
-                            effort,
+                            location.clone().or_else(|| views.find_map(|it| self.location(it.tensor))), outputs.first().map(|it| it.tensor), effort,
                         );
                     }
                 }
@@ -224,7 +223,8 @@ impl<'c> Host<'_, 'c> {
         self.e.b.store(cell, self.e.b.load(self.words.0, self.e.b.pointer));
     }
 
-    fn tick(&mut self, name: String, location: Option<String>, effort: Effort) {
+    fn tick(&mut self, name: String, location: Option<String>, main: Option<TensorId>, mut effort: Effort) {
+effort.scope = main.map(|it| self.program[it].location.scopes().join("/")).unwrap_or_default();
         let Some(rows) = &mut self.profile else { return };
         rows.push((ProfileRow { name, location, ..ProfileRow::default() }, effort));
         let site = self.program.site(Site::new(Action::Tick(rows.len() - 1), None));
@@ -384,7 +384,7 @@ impl<'c> Host<'_, 'c> {
             let pieces = ranges.map(|(extent, step)| (self.e.graph.estimate(extent) as f64 / step as f64).ceil());
             let pieces = if is_small { 1.0 } else { pieces[0] * pieces[1] };
             let effort = effort::of_launch(self.e.graph, self.program, launch, pieces);
-            self.tick(format!("{name} {nests}"), self.location(launch.named), effort);
+            self.tick(format!("{name} {nests}"), self.location(launch.named), Some(launch.named), effort);
         }
     }
 }

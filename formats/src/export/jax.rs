@@ -152,6 +152,8 @@ pub fn load<'c>(context: Context<'c>, name: &str, content: &Content, weights: We
         artifact(content).and_then(|it| Some((content.offset_of(it)?, it.len()))).ok_or_else(corrupt)?;
     let mut module = Input::bytecode(name, start..start + length, content.clone())?.load(context, weights)?;
     mark_from_xla(module.root());
+    let sizes = |value: &Cursor| value.list(SHAPE, 4, |size| Some(str::from_utf8(size.bytes()?).ok()?.into()));
+    module.symbols = values.iter().map(sizes).collect::<Option<_>>().ok_or_else(corrupt)?;
     let cpu = platforms.iter().position(|&platform| platform == "cpu");
     if let (None, [first, ..]) = (cpu, &platforms[..]) {
         module.warnings.push(format!(

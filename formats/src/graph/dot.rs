@@ -2,19 +2,24 @@
 
 use hlo_bridge::Op;
 
-use super::{Graph, Group, Role};
+use itertools::Itertools;
+
+use super::{Graph, Node, Role};
 use crate::Names;
+
+/// Scopes inside so many others get no cluster.
+const MAX_DEPTH: usize = 16;
 
 const PREAMBLE: &str = r##"digraph program {
   graph [fontname = "Helvetica", labeljust = l, style = rounded, color = "#999999"];
   node [fontname = "Helvetica", fontsize = 11, shape = box, style = "rounded,filled"];
   edge [fontname = "Helvetica", fontsize = 9];"##;
 
-/// The program as a graph, with a cluster for each function and region, and types on the edges.
+/// The program as a graph, with a cluster for each function, scope and region, and types on the edges.
 pub fn dot<'c>(module: Op<'c>, names: &Names<'c>) -> String {
     let graph = Graph::new(module, names);
     let mut writer = Writer { graph: &graph, lines: vec![PREAMBLE.into()], edges: vec![] };
-    graph.groups.iter().for_each(|group| writer.cluster(group, "  "));
+    graph.groups.iter().for_each(|group| writer.cluster(&group.label, group.nodes.iter().collect(), 0, "  "));
     [writer.lines, writer.edges].concat().join("\n") + "\n}\n"
 }
 
@@ -26,11 +31,17 @@ struct Writer<'a, 'c> {
 }
 
 impl<'c> Writer<'_, 'c> {
-    fn cluster(&mut self, group: &Group<'c>, indent: &str) {
+    /// `nodes` share their first `depth` scopes.
+    fn cluster(&mut self, label: &str, nodes: Vec<&Node<'c>>, depth: usize, indent: &str) {
         self.lines.push(format!("{indent}subgraph cluster_{} {{", self.lines.len()));
-        self.lines.push(format!("{indent}  label = \"{}\";", escape(&group.label)));
-        for node in &group.nodes {
-            let details = node.attributes.iter().map(|(name, value)| escape(&format!("{name} = {value}")) + "\\l");
+        self.lines.push(format!("{indent}  label = \"{}\";", escape(label)));
+        let mut scopes = nodes.into_iter().into_group_map_by(|node| node.scopes.get(depth).filter(|_| depth < MAX_DEPTH));
+        let own = scopes.remove(&None).unwrap_or_default();
+        for (name, nodes) in scopes.into_iter().sorted_by_key(|(_, nodes)| nodes[0].id) {
+            self.cluster(name.unwrap_or(&""), nodes, depth + 1, &format!("{indent}  "));
+        }
+        for node in own {
+let details = node.attributes.iter().map(|(name, value)| escape(&format!("{name} = {value}")) + "\\l");
             let label = format!("{}\\n{}", escape(&node.label), details.collect::<String>());
             let color = match node.role {
                 Role::Argument => "#d6e8fa",
@@ -46,7 +57,7 @@ impl<'c> Writer<'_, 'c> {
                 self.edges.push(format!("  n{source} -> n{} [label = \" {}\"];", node.id, escape(shape)));
             }
             for region in &node.regions {
-                self.cluster(region, &format!("{indent}  "));
+                self.cluster(&region.label, region.nodes.iter().collect(), 0, &format!("{indent}  "));
                 let end = region.nodes.last();
                 self.edges.extend(end.map(|end| format!("  n{} -> n{} [style = dashed];", end.id, node.id)));
             }

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use super::{Graph, Group, Node};
 use crate::Names;
 
-/// The program as a collection with one graph for each function, in which regions are layers that open.
+/// The program as a collection with one graph for each function, in which scopes and regions are layers that open.
 pub fn model_explorer<'c>(module: Op<'c>, names: &Names<'c>) -> String {
     let graph = Graph::new(module, names);
     let function = |group: &Group<'c>| {
@@ -21,7 +21,8 @@ pub fn model_explorer<'c>(module: Op<'c>, names: &Names<'c>) -> String {
 
 fn add_nodes<'c>(graph: &Graph<'c>, group: &Group<'c>, namespace: &str, nodes: &mut Vec<Json>) {
     for node in &group.nodes {
-        nodes.push(describe(graph, node, namespace));
+        let namespace = [namespace].into_iter().chain(node.scopes.iter().copied()).filter(|it| !it.is_empty()).join("/");
+nodes.push(describe(graph, node, &namespace));
         for region in &node.regions {
             // A slash separates the layers of a namespace.
             let layer = region.label.replace('/', "_");

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use hlo_base::error::excerpt;
-use hlo_base::file::Content;
+use hlo_base::file::{Content, unreadable};
 use hlo_base::{ElementType, Error, Result, Tensor, TensorType, bail, ensure};
 use itertools::Itertools;
 pub use npy::write as write_npy;
@@ -34,10 +34,13 @@ struct Stored {
 }
 
 impl TensorFile {
-    /// Reads a file, whose format is told from its content.
+    /// Reads a file, whose format is told from its content, or a folder of `.npy` files.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let content = Content::open(path)?;
+if path.is_dir() {
+return Ok(Self::new(path.display().to_string(), Self::read_folder(path)?));
+}
+let content = Content::open(path)?;
         let (bytes, start) = (&content[..], content.iter().take(64).filter(|it| it.is_ascii_graphic()).copied());
         let entries = if bytes.starts_with(npy::MAGIC) {
             npy::read(&content, 0..bytes.len()).map(|stored| vec![(String::new(), Ok(stored))])
@@ -51,9 +54,25 @@ impl TensorFile {
             Err(Error::invalid("the file is not .npy, .npz or safetensors; a raw buffer needs a tensor spec"))
         };
         let name = path.display().to_string();
-        let entries = entries.map_err(|error| error.at(&name))?;
+        Ok(Self::new(name.clone(), entries.map_err(|error| error.at(name))?))
+    }
+
+    fn new(name: String, entries: Vec<(String, Result<Stored>)>) -> Self {
         let places = entries.iter().enumerate().rev().map(|(at, entry)| (entry.0.clone(), at)).collect();
-        Ok(Self { name, entries, places })
+        Self { name, entries, places }
+    }
+
+    /// The `.npy` files of a folder under their names, with numbers in order.
+    fn read_folder(folder: &Path) -> Result<Vec<(String, Result<Stored>)>> {
+        let files: Vec<_> = folder.read_dir().and_then(Iterator::collect).map_err(|error| unreadable(folder, error))?;
+        let entry = |file: std::fs::DirEntry| {
+            let path = Some(file.path()).filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("npy")))?;
+            let stored = Content::open(&path).and_then(|content| npy::read(&content, 0..content.len()));
+            Some((path.file_stem()?.to_str()?.to_owned(), stored))
+        };
+        let entries = files.into_iter().filter_map(entry).sorted_by_key(|(name, _)| (name.parse::<usize>().ok(), name.clone())).collect_vec();
+        ensure!(!entries.is_empty(), "the folder {} has no .npy files", folder.display());
+        Ok(entries)
     }
 
     /// The names of the tensors, in the file's order. The one tensor of a `.npy` file has an empty name.

@@ -313,7 +313,7 @@ impl<'c> Writer<'c> {
             }
         };
         let operands = self.operands(scope, op, &mut attributes)?.join(", ");
-        let (scope_name, source) = (op.location().scope(), op.location().position());
+        let (scope_name, source) = (op.location().path(), op.location().position());
         let source = source.map(|it| format!(" source_file={} source_line={}", quoted(it.file.as_bytes()), it.line));
         attributes
             .push(("metadata", format!("{{op_name={}{}}}", quoted(scope_name.as_bytes()), source.unwrap_or_default())));

@@ -48,7 +48,7 @@ pub fn work(op: Op<'_>) -> Option<u64> {
 }
 
 /// The number of steps of `for (i = a; i < b; i += 1)`, where a and b are constants.
-fn trips(looped: ops::While<'_>) -> Option<u64> {
+pub fn trips(looped: ops::While<'_>) -> Option<u64> {
     let number = |value: Value<'_>| {
         let tensor = to_tensor(value.constant()?).ok().filter(|tensor| tensor.element().is_integer())?;
         tensor.view().bit_patterns().next().filter(|bits| bits >> (tensor.element().bits() - 1) == 0)

@@ -1,7 +1,7 @@
 //! Takes out of a function what is the same in every call: its large constants, its fixed arguments, and the work that
 //! depends on those alone. What is left takes their values as its last arguments, the weights.
 
-mod cost;
+pub(crate) mod cost;
 mod survey;
 
 use hlo_bridge::{Attr, Block, InsertionPoint, Op, OwnedOp, Rewriter, Type, Value};

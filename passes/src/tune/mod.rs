@@ -195,7 +195,7 @@ fn uniform(mut value: Value<'_>) -> Option<f64> {
 }
 
 /// For each dimension of a dot product's operand on this side, its place in the result, or nothing if it is summed.
-fn places(numbers: &DotDimensionNumbers, side: usize, ranks: [usize; 2]) -> Vec<Option<i64>> {
+pub(crate) fn places(numbers: &DotDimensionNumbers, side: usize, ranks: [usize; 2]) -> Vec<Option<i64>> {
     let batch = [&numbers.lhs_batching_dimensions, &numbers.rhs_batching_dimensions][side];
     let summed = [&numbers.lhs_contracting_dimensions, &numbers.rhs_contracting_dimensions][side];
     let mut free = [batch.len(), ranks[0] - summed.len()][side]..;

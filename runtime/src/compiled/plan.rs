@@ -88,6 +88,9 @@ pub struct Effort {
     pub bytes: u64,
     /// The most threads that could share it.
     pub parts: u64,
+    /// The named scopes around its main op, such as `layer7/mlp`.
+    #[serde(default)]
+    pub scope: String,
 }
 
 /// Everything about a compiled program but its code.

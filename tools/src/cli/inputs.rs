@@ -10,6 +10,7 @@ use hlo_runtime::{ElementType, Error, Result, Tensor, TensorType, bail, ensure};
 use itertools::Itertools;
 use serde::Deserialize;
 
+use super::feedback;
 use crate::spec::words;
 use crate::{Context, TensorSpec};
 
@@ -31,8 +32,9 @@ enum Source<'a> {
     Entry(TensorFile, String),
     /// Several tensors, or one that has a name.
     Archive(TensorFile),
-    Raw(&'a Path),
-}
+    /// What an earlier run wrote, with a spec for each of its tensors.
+Results(TensorFile, Vec<TensorSpec>),
+Raw(&'a Path), }
 
 /// Reads the inputs of `hlo-translate --mlir-to-tensor-spec`, a list of specs, or one.
 pub fn read_specs(path: &Path) -> Result<Vec<TensorSpec>> {
@@ -63,38 +65,68 @@ fn position_in(name: &str) -> Option<usize> {
     name.strip_prefix("arr_").unwrap_or(name).parse().ok()
 }
 
+/// The specs of the tensors in a file, if `hlo-run` wrote them as results. A folder has no names, so it takes those of
+/// the program's own `outputs` if it fits them.
+fn results_in(file: &TensorFile, path: &str, outputs: &[TensorSpec]) -> Option<Vec<TensorSpec>> {
+    let is_folder = Path::new(path).is_dir();
+    let is_result = |(at, key): (usize, &str)| match is_folder {
+        true => key.parse() == Ok(at),
+        false => key.starts_with("result") || outputs.get(at).is_some_and(|output| output.name == key),
+    };
+    file.names().enumerate().all(is_result).then_some(())?;
+    let spec = |(at, key)| Some(TensorSpec::new(key, at, file.get(key, outputs.get(at).map(|it| it.element)).ok()?.ty()));
+    let mut results: Vec<_> = file.names().enumerate().map(spec).collect::<Option<_>>()?;
+    let fits = |(result, output): (&TensorSpec, &TensorSpec)| result.static_type().is_some_and(|it| output.accepts(it.element, &it.shape));
+    if is_folder && results.len() == outputs.len() && results.iter().zip(outputs).all(fits) {
+        results.iter_mut().zip(outputs).for_each(|(result, output)| result.name.clone_from(&output.name));
+    }
+    Some(results)
+}
+
 fn names(specs: &[TensorSpec]) -> String {
     excerpt(&specs.iter().map(|spec| &spec.name).join(", "))
 }
 
 /// The port that a flag means by `name`.
 pub fn port_named(specs: &[TensorSpec], flag: &str, name: &str) -> Result<usize> {
-    let matching = specs.iter().positions(|spec| spec.is_named(name));
+    let mut matching = specs.iter().positions(|spec| spec.is_named(name)).collect_vec();
+    let numbered = name.strip_prefix("arg").and_then(|port| port.parse().ok()).filter(|&port: &usize| port < specs.len());
+    matching.extend(numbered.filter(|_| matching.is_empty()));
+    let matching = matching.into_iter();
     let unclear = |_| Error::invalid(format!("{flag} names `{name}`, which is not exactly one of: {}", names(specs)));
     matching.exactly_one().map_err(unclear)
 }
 
 impl<'a> Binding<'a> {
     /// Binds named values first, then the others in order. With `raw`, files are buffers that those specs describe.
-    /// Each value comes with the position of the argument that gave it.
-    pub fn bind(
+    /// Each value comes with the position of the argument that gave it. With `outputs`, results of a run feed back.
+pub fn bind(
         context: &'a Context,
         flag: &'static str,
         (specs, unused): (&'a [TensorSpec], &[usize]),
         arguments: &[String],
-        raw: Option<&[TensorSpec]>,
-    ) -> Result<Vec<Option<(usize, Tensor)>>> {
+        raw: Option<&[TensorSpec]>, outputs: Option<&[TensorSpec]>) -> Result<Vec<Option<(usize, Tensor)>>> {
         let mut binding = Self { context, flag, specs, values: vec![None; specs.len()], current: 0 };
-        let (mut unnamed, mut archives) = (vec![], vec![]);
+        let (mut unnamed, mut archives, mut fed) = (vec![], vec![], vec![]);
         for (at, argument) in arguments.iter().enumerate() {
             binding.current = at;
             let (port, value) = binding.split_name(argument)?;
             match (port, Source::open(value, raw.is_some())?) {
                 (Some(port), source) => binding.set(port, &source, raw)?,
                 (None, Source::Archive(file)) if binding.set_by_name(&file)? => archives.push(at),
+                (None, Source::Archive(file)) if let Some(results) = outputs.and_then(|it| results_in(&file, value, it)) => {
+                    fed.push((at, file, results));
+                }
                 (None, source) => unnamed.push((at, source)),
             }
         }
+        for (at, file, results) in fed {
+            binding.current = at;
+            if !binding.feed(&file, &results, feedback::by_tree)? {
+                unnamed.push((at, Source::Results(file, results)));
+            }
+        }
+        unnamed.sort_by_key(|source| source.0);
         let count =
             |(_, source): &(usize, Source)| if let Source::Archive(file) = source { file.names().len() } else { 1 };
         let (doubtful, count) = (binding.doubtful(unused, &archives), unnamed.iter().map(count).sum());
@@ -105,6 +137,12 @@ impl<'a> Binding<'a> {
         for (at, source) in unnamed {
             binding.current = at;
             match &source {
+                Source::Results(file, results) => ensure!(
+                    binding.feed(file, results, feedback::in_order)?,
+                    "none of the results in `{}` fits `{}`; pick each with {flag} NAME=FILE#KEY",
+                    arguments[at],
+                    specs[binding.next()?].name
+                ),
                 Source::Archive(file) if file.names().len() != 1 => binding.set_in_order(file)?,
                 source => binding.set(binding.next()?, source, raw)?,
             }
@@ -177,7 +215,7 @@ impl<'a> Binding<'a> {
         self.store(port, |element| match source {
             Source::Literal(text) => context.parse_tensor(text).map_err(|error| error.at(flag)),
             Source::Entry(file, name) => file.get(name, element),
-            Source::Archive(file) => file.only(element),
+            Source::Archive(file) | Source::Results(file, _) => file.only(element),
             Source::Raw(path) => {
                 let specs = raw.unwrap_or_default();
                 let spec = specs.iter().find(|spec| spec.name == *name).or(specs.get(port));
@@ -204,6 +242,18 @@ impl<'a> Binding<'a> {
             self.store(port, |element| file.get(key, element))?;
         }
         Ok(!taken.is_empty())
+    }
+
+    /// Binds the results that `pairs` finds a place for, and tells whether there are any.
+    fn feed(
+        &mut self,
+        file: &TensorFile,
+        results: &[TensorSpec],
+        pairs: fn(&[TensorSpec], &[&TensorSpec]) -> Vec<(usize, usize)>,
+    ) -> Result<bool> {
+        let (pairs, keys) = (pairs(results, &self.specs.iter().filter(|it| self.values[it.port].is_none()).collect_vec()), file.names().collect_vec());
+        pairs.iter().try_for_each(|&(result, port)| self.store(port, |element| file.get(keys[result], element)))?;
+        Ok(!pairs.is_empty())
     }
 
     fn set_in_order(&mut self, file: &TensorFile) -> Result<()> {

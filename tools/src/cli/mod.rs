@@ -3,7 +3,9 @@
 mod cache;
 mod carry;
 mod crash;
+mod dimensions;
 mod expect;
+mod feedback;
 mod inputs;
 mod limits;
 pub mod opt;
@@ -12,6 +14,7 @@ mod probes;
 mod processes;
 mod profile;
 mod program;
+mod reduce;
 pub mod run;
 mod snippet;
 pub mod translate;

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use hlo_bridge::Source;
+use hlo_bridge::{PrintOptions, Source};
 use hlo_bridge::opt::{self, Flag};
 use hlo_formats::Input;
 use hlo_runtime::file::Content;
@@ -27,6 +27,7 @@ Examples:
   hlo-opt --inline --canonicalize model.mlir -o simple.mlir   simplify
   hlo-opt --stablehlo-refine-arguments='types=tensor<4x8xf32>' --stablehlo-refine-shapes model.mlir
   hlo-opt --stablehlo-legalize-to-linalg model.mlir           lower for another back end
+  hlo-opt --reduce 'other-compiler {}' model.mlir             shrink while a command fails
 ";
 const INPUT: Flag = Flag { name: "", help: "<input file>", value_name: "" };
 const OUTPUT: Flag = Flag { name: "o", help: "Output file, replaced only on success", value_name: "filename" };
@@ -35,6 +36,11 @@ const MAX_MEMORY: Flag = Flag { name: "max-memory", help: limits::MEMORY_HELP, v
 const COMPLETIONS: Flag = Flag { name: "completions", help: super::COMPLETIONS_HELP, value_name: "shell" };
 const LSP: Flag = Flag { name: "lsp", help: "As the first flag: be a language server for an editor", value_name: "" };
 
+const REDUCE: Flag = Flag {
+    name: "reduce",
+    help: "Shrink the program while this shell command fails on it, whose path follows it or stands for {}",
+    value_name: "command",
+};
 const SERVER: &str = "hlo-lsp-server";
 
 /// The name under which the tool was started.
@@ -90,7 +96,7 @@ fn run() -> Result<(), Failure> {
     }
     opt::add_help(EXAMPLES);
     let (version, own) =
-        (format!("hlo-opt {}", super::version()), [INPUT, OUTPUT, TIMEOUT, MAX_MEMORY, COMPLETIONS, LSP]);
+        (format!("hlo-opt {}", super::version()), [INPUT, OUTPUT, TIMEOUT, MAX_MEMORY, COMPLETIONS, LSP, REDUCE]);
     let mut flags = opt::parse_flags(&registry, words, OVERVIEW, &version, &own).map_err(|_| Failure::Status(USAGE))?;
     value(&flags, LSP, |_| Err::<(), _>("it must come first"))?;
     if let Some(shell) = value(&flags, COMPLETIONS, str::parse)? {
@@ -105,6 +111,11 @@ fn run() -> Result<(), Failure> {
     let [input, output] = [INPUT, OUTPUT]
         .map(|flag| flags.remove(flag.name).map_or_else(|| PathBuf::from("-"), |path| OsString::from_vec(path).into()));
 
+    if let Some(command) = value(&flags, REDUCE, str::parse::<String>)? {
+        let is_given = |flag: &str| super::command_line().iter().any(|word| word.to_string_lossy().trim_start_matches('-') == flag);
+        let options = PrintOptions { generic: is_given("mlir-print-op-generic"), locations: is_given("mlir-print-debuginfo") };
+        return Ok(super::reduce::run(&command, &input, &output, options)?);
+    }
     let source = for_mlir(crash::read_program(&input)?)?;
     // With --split-input-file, the parts that succeeded are still shown.
     output::write_program(&output, |relay| {

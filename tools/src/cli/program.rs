@@ -1,5 +1,6 @@
 //! What `hlo-run` runs: a program to compile or interpret, an entry of the cache, a `.hlox` file or a library.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -22,22 +23,26 @@ use crate::{
 pub struct Program<'c> {
     /// Its name in messages.
     pub file: String,
-    pub summary: Summary,
+    pub outline: Outline,
     form: Form<'c>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Summary {
+pub struct Outline {
     pub signature: Signature,
     pub grid: Grid,
     /// The inputs on which no result depends, as far as that is known.
     pub unused: Vec<usize>,
-    pub warnings: Vec<String>,
+    /// The sizes of each input as its export spells them, such as `2*b`. Empty if it does not.
+ pub symbols: Vec<Vec<String>>,
+pub warnings: Vec<String>,
 }
+
+type Lazy<'c> = LazyCell<Result<Module<'c>>, Box<dyn FnOnce() -> Result<Module<'c>> + 'c>>;
 
 enum Form<'c> {
     /// The module is read only if it is needed, which with a cache it may not be.
-    Source(Box<dyn FnOnce() -> Result<Module<'c>> + 'c>, Option<(Cache, Box<Key>)>),
+Source(Lazy<'c>, Option<(Cache, Box<Key>)>),
     Artifact(Artifact),
     Library(Library),
 }
@@ -89,7 +94,7 @@ impl<'c> Program<'c> {
         };
         let is_asked_for = |(given, own): (Option<usize>, usize)| given.is_none_or(|given| given == own);
         match [(options.replicas, grid.replicas), (options.partitions, grid.partitions)].into_iter().all(is_asked_for) {
-            true => Ok(Self { file, summary: Summary { signature, grid, unused, warnings: vec![] }, form }),
+            true => Ok(Self { file, outline: Outline { signature, grid, unused, symbols: vec![], warnings: vec![] }, form }),
             false => Err(Error::invalid(refusal).at(file)),
         }
     }
@@ -118,23 +123,31 @@ impl<'c> Program<'c> {
             context.read(content.map_or_else(|| Input::open(path), |(name, bytes)| Input::recognize(&name, bytes))?)
         };
         let stored = |path: &Path| serde_json::from_slice(&std::fs::read(path).ok()?).ok();
-        if let Some(summary) = cache.as_ref().and_then(|(cache, key)| cache.get(key, "json", stored)) {
-            return Ok(Self { file, summary, form: Form::Source(Box::new(load), cache) });
+        if let Some(outline) = cache.as_ref().and_then(|(cache, key)| cache.get(key, "json", stored)) {
+            return Ok(Self { file, outline, form: Form::Source(Lazy::new(Box::new(load)), cache) });
         }
         let module = load()?;
         let (convention, warnings) = (module.convention(options.entry.as_deref())?, module.warnings().into());
         let (unused, grid) = (convention.unused(), module.grid(options)?);
-        let summary = Summary { signature: convention.signature, grid, unused, warnings };
+        let symbols = if options.entry.as_deref().is_none_or(|it| it == "main") { module.0.symbols.clone() } else { vec![] };
+let outline = Outline { signature: convention.signature, grid, unused, symbols, warnings };
         if let Some((cache, key)) = &cache {
-            cache.put(key, "json", |sink| Ok(serde_json::to_writer(sink, &summary)?));
+            cache.put(key, "json", |sink| Ok(serde_json::to_writer(sink, &outline)?));
         }
-        Ok(Self { file, summary, form: Form::Source(Box::new(|| Ok(module)), cache) })
+        Ok(Self { file, outline, form: Form::Source(Lazy::new(Box::new(|| Ok(module))), cache) })
+    }
+
+    pub fn module(&self) -> Result<&Module<'c>> {
+        match &self.form {
+            Form::Source(module, _) => read(module),
+            _ => Err(Error::invalid("this is compiled already; only the program that it was made from can be examined")),
+        }
     }
 
     /// Does all that is done once. Unless `is_compiled`, a source is interpreted.
     pub fn ready(self, options: &CompileOptions, is_compiled: bool) -> Result<Callable<'c>> {
         let load = |artifact: &Artifact| options.device.load_with(artifact, options);
-        let read = |read: Box<dyn FnOnce() -> Result<Module<'c>> + 'c>| read().inspect(|_| limits::begin("compiling"));
+        
         Ok(Callable::Executable(match self.form {
             Form::Library(library) => {
                 library.set_threads(options.threads);
@@ -143,15 +156,15 @@ impl<'c> Program<'c> {
             Form::Artifact(artifact) if options.bound.is_empty() => load(&artifact)?,
             Form::Artifact(artifact) => load(&artifact)?.bind(options.bound.clone())?,
             Form::Source(module, _) if !is_compiled => {
-                return Ok(Callable::Interpreter(read(module)?.interpreter(options)?));
+                return Ok(Callable::Interpreter(read(&module)?.interpreter(options)?));
             }
-            Form::Source(module, None) => read(module)?.compile_with(options)?,
+            Form::Source(module, None) => read(&module)?.compile_with(options)?,
             Form::Source(module, Some((cache, key))) => {
                 let key = compilation_key(*key, options)?;
                 match cache.get(&key, "hlox", |path| load(&Artifact::open(path).ok()?).ok()) {
                     Some(executable) => executable,
                     None => {
-                        let executable = read(module)?.compile_with(options)?;
+                        let executable = read(&module)?.compile_with(options)?;
                         cache.put(&key, "hlox", |sink| executable.artifact().write(sink));
                         executable
                     }
@@ -159,6 +172,10 @@ impl<'c> Program<'c> {
             }
         }))
     }
+}
+
+fn read<'a, 'c>(module: &'a Lazy<'c>) -> Result<&'a Module<'c>> {
+    module.as_ref().map_err(Error::clone).inspect(|_| limits::begin("compiling"))
 }
 
 /// Adds all that shapes the code to the key of its source.

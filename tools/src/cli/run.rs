@@ -5,19 +5,20 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{ArgMatches, Parser, ValueEnum, value_parser};
-use hlo_runtime::{Argument, Error, Result, Tensor, TensorRef, random};
+use hlo_runtime::{Argument, Error, Result, Tensor, TensorRef, bail, random};
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::cache::CacheFlags;
 use super::carry::Carry;
+use super::dimensions::{self, Dimensions};
 use super::inputs::{Binding, read_specs};
 use super::limits::{self, Limits};
 use super::output::Outputs;
 use super::processes::{Outcome, ProcessFlags, Processes};
-use super::program::{Callable, Program, Summary};
+use super::program::{Callable, Outline, Program};
 use super::{Failure, expect, has_extension, misuse};
-use crate::{CompileOptions, Context, ContextOptions, TensorFile, TensorSpec};
+use crate::{CompileOptions, Context, ContextOptions, Module, TensorFile, TensorSpec};
 
 const EXAMPLES: &str = "Examples:
   hlo-run model.mlir --input 'dense<[1.0, 2.0]> : tensor<2xf32>'
@@ -31,8 +32,8 @@ const EXAMPLES: &str = "Examples:
 #[derive(Parser)]
 #[command(name = "hlo-run", after_help = EXAMPLES, args_override_self = true)]
 struct Arguments {
-    /// MLIR text or bytecode, JSON, a portable artifact, a jax.export file, a PyTorch/XLA folder, or a .hlox
-    /// file or .so library from hlo-translate
+    /// MLIR text or bytecode, JSON, a portable artifact, XLA's HLO, a jax.export file, a SavedModel, a PyTorch/XLA
+/// folder, or a .hlox file or .so library from hlo-translate
     #[arg(default_value = "-")]
     program: PathBuf,
     /// The function to run [default: main, or the only public one]
@@ -40,7 +41,8 @@ struct Arguments {
     entry: Option<String>,
 
     /// The next argument: a literal such as 'dense<[1, 2]> : tensor<2xi32>', a .npy, .npz or safetensors file, or
-    /// FILE#KEY. NAME=VALUE sets an argument by name, and so does an archive whose keys are the names
+    /// FILE#KEY. NAME=VALUE sets an argument by name, and so does an archive whose keys are the names. The
+/// folder or .npz of an earlier run sets the arguments that its results stand for
     #[arg(long, value_name = "VALUE", help_heading = "Inputs")]
     input: Vec<String>,
     /// As --input, for values that never change, such as weights. Work that depends on them alone runs once
@@ -56,6 +58,9 @@ struct Arguments {
     #[arg(long, value_name = "SEED", help_heading = "Inputs")]
     random_inputs: Option<u64>,
 
+    /// The value of a symbolic size, as in b=8, for --random-inputs and --summary
+    #[arg(long, value_name = "NAME=SIZE", value_parser = dimensions::parse, value_delimiter = ',', help_heading = "Inputs")]
+    dim: Vec<(String, usize)>,
     /// Write the results to this file; as tensors if it ends in .npz or .safetensors
     #[arg(short, value_name = "FILE", default_value = "-", help_heading = "Results")]
     output: PathBuf,
@@ -100,9 +105,21 @@ struct Arguments {
     /// Write the time to compile and the time of each call as JSON
     #[arg(long, value_name = "FILE", help_heading = "Timing")]
     stats: Option<PathBuf>,
-    /// Print the time of each compiled kernel to standard error
+    /// Print the time of each scope and each compiled kernel to standard error
     #[arg(long, help_heading = "Timing")]
     profile: bool,
+    /// Write the kernels' times as a trace that Perfetto opens
+    #[arg(long, value_name = "FILE", help_heading = "Timing")]
+    profile_trace: Option<PathBuf>,
+    /// Print the ops, weights, arithmetic and peak memory of each scope, and run nothing
+    #[arg(long, help_heading = "Finding a fault")]
+    summary: bool,
+    /// Name the first op that makes a NaN or an infinity which reaches a result
+    #[arg(long, help_heading = "Finding a fault")]
+    find_nan: bool,
+    /// Run again in f64, and list the ops where the error grows most
+    #[arg(long, help_heading = "Finding a fault")]
+    check_precision: bool,
     /// Write the IR after each stage to this folder
     #[arg(long, value_name = "DIR", help_heading = "Timing")]
     dump_ir: Option<PathBuf>,
@@ -172,19 +189,26 @@ fn run() -> Result<(), Failure> {
     let (is_compiled, path) = (arguments.engine == Engine::Jit, &arguments.program);
     let cache = arguments.cache.open().filter(|_| is_compiled && arguments.dump_ir.is_none());
     let program = timed(&mut stats.compile_ms, || Program::open(&context, path, (&accepted, &options), cache))?;
-    let (file, Summary { signature, grid, unused, warnings }) = (program.file.clone(), program.summary.clone());
-    super::warn(&file, &warnings);
+    let (file, outline) = (program.file.clone(), program.outline.clone());
+    let (signature, grid) = (&outline.signature, outline.grid);
+    super::warn(&file, &outline.warnings);
     let located = |error: Error| error.at(&file);
+    if arguments.summary {
+        let sizes = Dimensions::new(&arguments.dim, &outline).map_err(located)?;
+        options.input_types = Some(signature.inputs.iter().map(|spec| sizes.ty(spec)).try_collect().map_err(located)?);
+        let summary = program.module().and_then(|module| module.summary(&options)).map_err(located)?;
+        return Ok(super::output::write(&arguments.output, |sink| writeln!(sink, "{summary}"))?);
+    }
 
     let processes = Processes::new(&context, &arguments.processes, grid, &options.transport).map_err(located)?;
     let inputs = processes.hosted_teams().map(|team| {
         let values = arguments.values(&matches, &processes, team, signature.inputs.len());
-        arguments.inputs(&context, (&signature.inputs, &unused), &values, team)
+        arguments.inputs(&context, &outline, &values, team)
     });
     let inputs: Vec<_> = inputs.try_collect().map_err(located)?;
     let expected = (0..processes.team_count()).map(|team| {
         let values = processes.values_of(team, &arguments.expect, signature.outputs.len());
-        Binding::bind(&context, "--expect", (&signature.outputs, &[]), &values, None)
+        Binding::bind(&context, "--expect", (&signature.outputs, &[]), &values, None, None)
     });
     let expected: Vec<_> = expected.try_collect().map_err(located)?;
     options.input_types =
@@ -192,24 +216,31 @@ fn run() -> Result<(), Failure> {
     for (port, (value, _)) in inputs[0].iter().enumerate().filter(|(_, input)| input.1) {
         options.bind(port, value.clone());
     }
-    let carry = Carry::new(&arguments.carry, &signature, &mut options).map_err(located)?;
+    let carry = Carry::new(&arguments.carry, signature, &mut options).map_err(located)?;
     let unbound = |list: Vec<(Tensor, bool)>| list.into_iter().filter(|it| !it.1).map(|it| it.0).collect();
-    let inputs = inputs.into_iter().map(unbound).collect();
-
+    let inputs: Vec<Vec<Tensor>> = inputs.into_iter().map(unbound).collect();
     limits::begin("compiling");
+    if arguments.find_nan || arguments.check_precision {
+        program.module().and_then(|module| arguments.examine(module, &options, &inputs[0])).map_err(located)?;
+    }
     let callable = timed(&mut stats.compile_ms, || program.ready(&options, is_compiled)).map_err(located)?;
     let outcome = arguments.repeat(&mut stats, (&callable, &processes), inputs, &carry);
-    if let (Callable::Executable(executable), true) = (&callable, arguments.profile) {
-        super::profile::report(executable);
+    if let Callable::Executable(executable) = &callable {
+        let calls = stats.run_ms.len();
+        if arguments.profile {
+            super::profile::report(executable, calls);
+        }
+        if let Some(path) = &arguments.profile_trace {
+            super::output::write(path, |sink| writeln!(sink, "{}", super::profile::trace(executable, calls)))?;
+        }
     }
     let Some(outcome) = outcome.and_then(|outcome| processes.finish(outcome)).map_err(located)? else { return Ok(()) };
 
     let specs = result_specs(&signature.outputs, outcome.results.len());
     let results = outcome.results.concat();
-    for ((spec, actual), expected) in specs.iter().zip(&results).zip(expected.iter().flatten()) {
-        let Some((_, expected)) = expected else { continue };
-        expect::compare(spec, actual.view(), expected.view(), arguments.tolerance).map_err(located)?;
-    }
+    let checks = itertools::izip!(&specs, &results, expected.iter().flatten());
+    let checks = checks.filter_map(|(spec, actual, expected)| Some((spec, actual, &expected.as_ref()?.1)));
+    expect::compare(checks, arguments.tolerance).map_err(located)?;
     let mut files = Outputs::default();
     if let Some(folder) = &arguments.processes.outfeed {
         let mut outfeeds = outcome.outfeeds.iter().enumerate();
@@ -235,10 +266,14 @@ fn result_specs(outputs: &[TensorSpec], teams: usize) -> Vec<TensorSpec> {
 impl Arguments {
     /// Refuses flags that do not go together.
     fn check(&self) -> Result<(), Failure> {
-        if self.profile && self.engine != Engine::Jit {
+        let (times, examines) = (self.profile || self.profile_trace.is_some(), self.find_nan || self.check_precision);
+if examines && self.engine != Engine::Jit {
+return Err(misuse("--find-nan and --check-precision compile the program, so they need --engine jit"));
+}
+if times && self.engine != Engine::Jit {
             return Err(misuse("--profile times compiled kernels, so it needs --engine jit"));
         }
-        let compiles = self.profile || self.no_fold || self.plain_arithmetic || self.engine != Engine::Jit;
+        let compiles = times || self.no_fold || self.plain_arithmetic || self.engine != Engine::Jit;
         let kinds = [("so", "a library"), ("hlox", "a .hlox file")];
         match kinds.into_iter().find(|(extension, _)| has_extension(&self.program, extension)) {
             Some((_, kind)) if compiles || self.entry.is_some() || self.dump_ir.is_some() => Err(misuse(&format!(
@@ -247,6 +282,20 @@ impl Arguments {
             ))),
             _ => Ok(()),
         }
+    }
+
+    /// Does --check-precision and --find-nan.
+    fn examine(&self, module: &Module<'_>, options: &CompileOptions, inputs: &[Tensor]) -> Result<()> {
+        let inputs = inputs.iter().map(Tensor::view).collect_vec();
+        if self.check_precision {
+            super::report(module.check_precision(options, &inputs)?);
+        }
+        match self.find_nan.then(|| module.find_nan(options, &inputs)).transpose()? {
+            Some(Some(origin)) => return Err(Error::check_failed(origin.to_string())),
+            Some(None) => super::report("no result holds a NaN or an infinity"),
+            None => {}
+        }
+        Ok(())
     }
 
     /// One team's values of --input and --bind in the order of the command line, and whether each is bound.
@@ -262,10 +311,8 @@ impl Arguments {
     fn inputs(
         &self,
         context: &Context,
-        (specs, unused): (&[TensorSpec], &[usize]),
-        values: &[(String, bool)],
-        team: usize,
-    ) -> Result<Vec<(Tensor, bool)>> {
+        outline: &Outline, values: &[(String, bool)], team: usize, ) -> Result<Vec<(Tensor, bool)>> {
+let (specs, unused) = (&outline.signature.inputs[..], &outline.unused[..]);
         let raw = self.input_spec.as_deref().map(read_specs).transpose()?;
         let flag = if self.bind.is_empty() { "--input" } else { "--input or --bind" };
         let given = Binding::bind(
@@ -273,15 +320,12 @@ impl Arguments {
             flag,
             (specs, unused),
             &values.iter().map(|it| it.0.clone()).collect_vec(),
-            raw.as_deref(),
-        )?;
-        let fill = |spec: &TensorSpec| {
-            let advice = match (self.random_inputs, spec.static_type()) {
-                (Some(seed), Some(ty)) => return random::input(seed, team * specs.len() + spec.port, ty),
-                (_, None) => "pass --input, from which its sizes follow",
-                (None, _) => "pass --input or --random-inputs",
-            };
-            Err(Error::invalid(format!("input {} (`{}`), a {spec}, has no value; {advice}", spec.port, spec.name)))
+            raw.as_deref(), Some(&outline.signature.outputs))?;
+        let mut sizes = Dimensions::new(&self.dim, outline)?;
+        given.iter().zip(specs).try_for_each(|(given, spec)| given.iter().try_for_each(|it| sizes.learn(spec, it.1.shape())))?;
+        let fill = |spec: &TensorSpec| match self.random_inputs {
+            Some(seed) => random::input(seed, team * specs.len() + spec.port, sizes.ty(spec)?),
+            None => bail!("input {} (`{}`), a {spec}, has no value; pass --input or --random-inputs", spec.port, spec.name),
         };
         let input = |(given, spec): (Option<(usize, Tensor)>, _)| match given {
             Some((at, value)) => Ok((value, values[at].1)),
@@ -293,7 +337,7 @@ impl Arguments {
     fn options(&self) -> Result<CompileOptions> {
         let mut options = CompileOptions { entry: self.entry.clone(), fold: !self.no_fold, ..<_>::default() };
         options.threads = self.threads.map_or(0, usize::from);
-        (options.profile, options.plain_arithmetic) = (self.profile, self.plain_arithmetic);
+        (options.profile, options.plain_arithmetic) = (self.profile || self.profile_trace.is_some(), self.plain_arithmetic);
         options.dump_ir = self.dump_ir.clone();
         super::probes::serve(&mut options, self.probe_output_dir.clone());
         self.processes.apply(&mut options)?;
