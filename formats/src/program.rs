@@ -22,8 +22,8 @@ pub struct Program<'c> {
     /// Values of the last arguments of the default entry function.
     pub weights: Vec<Tensor>,
     /// The sizes of each of that function's inputs as an export spells them, such as `2*b`. Empty if it does not.
-pub symbols: Vec<Vec<String>>,
-/// What its user should know, though it runs.
+    pub symbols: Vec<Vec<String>>,
+    /// What its user should know, though it runs.
     pub warnings: Vec<String>,
 }
 
@@ -39,7 +39,14 @@ pub enum Weights {
 impl<'c> Program<'c> {
     /// A module that comes with nothing else.
     pub fn new(op: OwnedOp<'c>, file: &str) -> Self {
-        Self { op: Deep::new(op), file: file.into(), names: Names::default(), weights: vec![], symbols: vec![], warnings: vec![] }
+        Self {
+            op: Deep::new(op),
+            file: file.into(),
+            names: Names::default(),
+            weights: vec![],
+            symbols: vec![],
+            warnings: vec![],
+        }
     }
 
     /// Reads text that is known to be within the limits.

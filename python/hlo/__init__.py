@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hlo._errors import CheckFailed, Error, InternalError, InvalidError, OutOfResources, UnsupportedError
     from hlo._executable import Executable, ProfileRow
-    from hlo._module import Module, load, load_tensors
+    from hlo._module import Module, Report, load, load_tensors
     from hlo._torch import from_torch
     from hlo._values import Spec
 
@@ -23,6 +23,7 @@ __all__ = [
     "Module",
     "OutOfResources",
     "ProfileRow",
+    "Report",
     "Spec",
     "UnsupportedError",
     "from_torch",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from hlo import _hlo
 from hlo._errors import InvalidError
-from hlo._values import Array, array_for, assign, listed, ports_of, specs
+from hlo._values import Array, Spec, array_for, assign, listed, ports_of, specs
 
 CustomCalls = Mapping[str, Callable[..., Any]]
 
@@ -37,6 +37,22 @@ class Trees(NamedTuple):
 def without(ports: Iterable[int], removed: Collection[int]) -> list[int]:
     """Where ports stand once others have been bound."""
     return [port - sum(other < port for other in removed) for port in ports if port not in removed]
+
+
+def arrays(
+    inputs: tuple[Spec, ...], trees: Trees | None, positional: tuple[Any, ...], named: dict[str, Any]
+) -> tuple[Array, ...]:
+    """An array for each input. The values may have the structure with which a JAX function was exported."""
+    values = {}
+    if trees and trees.inputs:
+        import jax
+
+        leaves, structure = jax.tree.flatten((positional, named))
+        values = dict(enumerate(leaves)) if structure == trees.inputs else {}
+    values = values or assign(inputs, positional, named)
+    if missing := [spec for port, spec in enumerate(inputs) if port not in values]:
+        raise InvalidError(f"inputs are missing: {listed(missing)}")
+    return tuple(array_for(spec, values[port]) for port, spec in enumerate(inputs))
 
 
 class Executable:
@@ -72,24 +88,9 @@ class Executable:
         """Gives an array, a tuple of several, or the structure that the JAX function returned."""
         results = None if named else self._native.call(positional, self._donated)
         if results is None:
-            results = self._native.call(self._arrays(positional, named), self._donated)
+            results = self._native.call(arrays(self.inputs, self._trees, positional, named), self._donated)
         assert results is not None
         return self._pack(results)
-
-    def _arrays(self, positional: tuple[Any, ...], named: dict[str, Any]) -> tuple[Array, ...]:
-        values = self._in_order(positional, named) or assign(self.inputs, positional, named)
-        if missing := [spec for port, spec in enumerate(self.inputs) if port not in values]:
-            raise InvalidError(f"inputs are missing: {listed(missing)}")
-        return tuple(array_for(spec, values[port]) for port, spec in enumerate(self.inputs))
-
-    def _in_order(self, positional: tuple[Any, ...], named: dict[str, Any]) -> dict[int, Any]:
-        """The values, if they have the structure with which the JAX function was exported."""
-        if not self._trees or not self._trees.inputs:
-            return {}
-        import jax
-
-        leaves, structure = jax.tree.flatten((positional, named))
-        return dict(enumerate(leaves)) if structure == self._trees.inputs else {}
 
     def bind(self, /, *positional: Any, **named: Any) -> "Executable":
         """An executable in which these inputs are fixed, and which takes the others. Work on them alone is done now."""
@@ -101,6 +102,13 @@ class Executable:
     def profile(self) -> list[ProfileRow]:
         """The kernels, slowest first. It needs `compile(profile=True)`."""
         return sorted(map(ProfileRow._make, self._native.profile()), key=lambda row: -row.seconds)
+
+    def profile_by_scope(self) -> dict[str, float]:
+        """The seconds that each named scope has taken over all calls, slowest first."""
+        seconds: dict[str, float] = {}
+        for row, scope in zip(self._native.profile(), self._native.scopes(), strict=True):
+            seconds[scope] = seconds.get(scope, 0.0) + row[3]
+        return dict(sorted(seconds.items(), key=lambda item: -item[1]))
 
     def __repr__(self) -> str:
         return f"<hlo.Executable ({listed(self.inputs)}) -> ({listed(self.outputs)})>"

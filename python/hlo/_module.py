@@ -1,15 +1,35 @@
 """Loading programs."""
 
 import dataclasses
+import json
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any, Self
 
 from hlo import _hlo
 from hlo._errors import InvalidError
-from hlo._executable import CustomCalls, Executable, Trees, without
+from hlo._executable import CustomCalls, Executable, Trees, arrays, without
 from hlo._values import Array, Spec, array_for, assign, ports_of, specs, words
+
+
+class Report(SimpleNamespace):
+    """A finding. It prints as the command line's does, and its attributes are the fields of the Rust library's."""
+
+    __slots__ = ("_text",)
+
+    def __init__(self, text: str, fields: str) -> None:
+        def record(entries: dict[str, Any]) -> SimpleNamespace:
+            # JSON writes an infinite error as null.
+            errors = {key: float("inf") for key in ("before", "after") if entries.get(key, 0) is None}
+            return SimpleNamespace(**entries | errors)
+
+        super().__init__(**vars(json.loads(fields, object_hook=record)))
+        self._text = text
+
+    def __repr__(self) -> str:
+        return self._text
 
 
 class Module:
@@ -47,6 +67,23 @@ class Module:
     def to_artifact(self, target: str = "current") -> bytes:
         """A portable artifact, which any StableHLO of the version `target` or later reads."""
         return self._native.to_artifact(target)
+
+    def to_hlo(self) -> str:
+        """The text of XLA's HLO."""
+        return self._native.to_hlo()
+
+    def summary(self, shapes: Sequence[Sequence[int]] | None = None) -> Report:
+        """The ops, weights, arithmetic and peak memory of each named scope. Nothing is run."""
+        return Report(*self._native.summary(shapes))
+
+    def find_nan(self, /, *positional: Any, **named: Any) -> Report | None:
+        """Runs the program, and finds the first op that makes a NaN or an infinity which reaches a result."""
+        found = self._native.find_nan(arrays(self.inputs, self._trees, positional, named))
+        return Report(*found) if found else None
+
+    def check_precision(self, /, *positional: Any, **named: Any) -> Report:
+        """Runs the program beside its twin in f64, and lists the ops where the error grows most."""
+        return Report(*self._native.check_precision(arrays(self.inputs, self._trees, positional, named)))
 
     def __str__(self) -> str:
         return self._native.to_text()

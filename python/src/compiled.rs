@@ -67,6 +67,10 @@ impl Compiled {
         rows.map(|row| (row.name, row.location, row.calls, row.time.as_secs_f64())).collect()
     }
 
+    fn scopes(&self) -> Vec<String> {
+        self.0.efforts().iter().map(|effort| effort.scope.clone()).collect()
+    }
+
     /// The results, or nothing unless each input is given as a dense array of its type. `donated` are ports.
     #[pyo3(signature = (values, donated, /))]
     fn call<'py>(

@@ -4,8 +4,9 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use hlo::{CompileOptions, Context, ContextOptions, Module, Signature, TensorSpec, TensorType};
+use hlo::{CompileOptions, Context, ContextOptions, Module, Signature, TensorRef, TensorSpec, TensorType};
 use pyo3::prelude::*;
+use serde_json::json;
 
 use crate::array::{self, Array};
 use crate::compiled::Compiled;
@@ -52,6 +53,13 @@ pub fn specs(signature: &Signature) -> Specs {
     [&signature.inputs, &signature.outputs].map(|specs| specs.iter().map(spec).collect())
 }
 
+fn typed(inputs: &[TensorSpec], shapes: Option<Vec<Vec<usize>>>) -> Option<Vec<TensorType>> {
+    Some(inputs.iter().zip(shapes?).map(|(spec, shape)| TensorType::new(spec.element, shape)).collect())
+}
+
+/// A finding as text, and as JSON.
+type Report = (String, String);
+
 #[pyclass(frozen, module = "hlo._hlo")]
 pub struct Program(Mutex<Loaded>);
 
@@ -62,6 +70,19 @@ impl Program {
         work: impl for<'c> FnOnce(&mut Module<'c>) -> hlo::Result<T> + Send,
     ) -> PyResult<T> {
         py.detach(|| work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner).module)).or_raise(py)
+    }
+
+    fn examine<T: Send>(
+        &self,
+        py: Python<'_>,
+        values: &[Array<'_>],
+        work: impl for<'c> FnOnce(&Module<'c>, &CompileOptions, &[TensorRef<'_>]) -> hlo::Result<T> + Send,
+    ) -> PyResult<T> {
+        let specs = self.with(py, |module| module.signature(None))?.inputs;
+        let tensors = values.iter().zip(&specs).map(|(value, spec)| array::fixed(value, spec.element));
+        let tensors = tensors.collect::<PyResult<Vec<_>>>()?;
+        let inputs: Vec<_> = tensors.iter().map(hlo::Tensor::view).collect();
+        self.with(py, |module| work(module, &CompileOptions::default(), &inputs))
     }
 }
 
@@ -105,6 +126,28 @@ impl Program {
         self.with(py, |module| module.to_artifact(target.parse().map_err(hlo::Error::invalid)?))
     }
 
+    fn to_hlo(&self, py: Python<'_>) -> PyResult<String> {
+        self.with(py, |module| module.to_hlo(None))
+    }
+
+    fn summary(&self, py: Python<'_>, shapes: Option<Vec<Vec<usize>>>) -> PyResult<Report> {
+        self.with(py, |module| {
+            let mut options = CompileOptions::default();
+            options.input_types = typed(&module.signature(None)?.inputs, shapes);
+            module.summary(&options).map(|found| (found.to_string(), json!(found).to_string()))
+        })
+    }
+
+    fn find_nan(&self, py: Python<'_>, values: Vec<Array<'_>>) -> PyResult<Option<Report>> {
+        let found = self.examine(py, &values, |module, options, inputs| module.find_nan(options, inputs))?;
+        Ok(found.map(|found| (found.to_string(), json!(found).to_string())))
+    }
+
+    fn check_precision(&self, py: Python<'_>, values: Vec<Array<'_>>) -> PyResult<Report> {
+        let found = self.examine(py, &values, |module, options, inputs| module.check_precision(options, inputs))?;
+        Ok((found.to_string(), json!(found).to_string()))
+    }
+
     #[pyo3(signature = (*, entry, shapes, bound, donated, custom_calls, threads, profile, cpu, plain_arithmetic))]
     #[expect(clippy::too_many_arguments, reason = "they are keywords")]
     fn compile(
@@ -124,8 +167,7 @@ impl Program {
         let mut options = CompileOptions::default();
         (options.entry, options.threads, options.profile, options.cpu) = (entry, threads, profile, cpu);
         options.plain_arithmetic = plain_arithmetic;
-        let typed = |(spec, shape): (&TensorSpec, _)| TensorType::new(spec.element, shape);
-        options.input_types = shapes.map(|shapes| inputs.iter().zip(shapes).map(typed).collect());
+        options.input_types = typed(&inputs, shapes);
         for (port, value) in bound {
             options.bind(port, array::fixed(&value, inputs[port].element)?);
         }

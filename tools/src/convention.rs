@@ -84,7 +84,11 @@ impl Convention {
         };
         // TensorFlow calls all arguments alike.
         let uses = (0..function.region(0).entry().map_or(0, |block| block.argument_count())).map(input_name).counts();
-        let input_name = |at| Some(input_name(at)).filter(|name| uses.get(name).is_none_or(|&count| count == 1)).unwrap_or_else(|| format!("arg{at}"));
+        let input_name = |at| {
+            Some(input_name(at))
+                .filter(|name| uses.get(name).is_none_or(|&count| count == 1))
+                .unwrap_or_else(|| format!("arg{at}"))
+        };
         let output_name =
             |at| stated("res_attrs", at, "jax.result_info").map_or_else(|| format!("result{at}"), String::from);
         let (inputs, outputs) = Function::like(function).map(Function::signature).unwrap_or_default();

@@ -8,7 +8,9 @@ use std::time::Duration;
 use hlo_passes::custom_call::OBSERVERS;
 use hlo_passes::distribute::Grid;
 use hlo_runtime::collective::{Feed, Process, Transport};
-use hlo_runtime::{Argument, CustomCall, ElementType, Host, Result, Tensor, TensorMut, TensorRef, Threads, bail, ensure};
+use hlo_runtime::{
+    Argument, CustomCall, ElementType, Host, Result, Tensor, TensorMut, TensorRef, Threads, bail, ensure,
+};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -149,7 +151,11 @@ impl Host for Services<'_> {
             let gives_nothing = outputs.iter().all(|output| is_token(&output.view()));
             return match OBSERVERS.iter().position(|&observer| observer == target).filter(|_| gives_nothing) {
                 // Standard output is left to the results.
-                Some(0) => inputs.iter().filter(|input| !is_token(input)).try_for_each(|input| writeln!(std::io::stderr(), "{input}")).or(Ok(())),
+                Some(0) => inputs
+                    .iter()
+                    .filter(|input| !is_token(input))
+                    .try_for_each(|input| writeln!(std::io::stderr(), "{input}"))
+                    .or(Ok(())),
                 Some(_) => Ok(()),
                 None => hlo_lapack::call(call, inputs, outputs, &self.threads).unwrap_or_else(|| Err(call.unknown())),
             };

@@ -86,11 +86,17 @@ impl<'c> Module<'c> {
     /// A function and what it calls in the text of XLA's HLO. By default it is `main`, or else the only public one.
     pub fn to_hlo(&self, function: Option<&str>) -> Result<String> {
         roomy(|| {
-let function = self.0.capture(|| pipeline::entry(self.0.root(), function))?;
-            let (stages, copy) = (pipeline::Pipeline::new(function, false, None), self.0.capture(|| OwnedOp::private_copy(self.0.root()))?);
+            let function = self.0.capture(|| pipeline::entry(self.0.root(), function))?;
+            let (stages, copy) = (
+                pipeline::Pipeline::new(function, false, None),
+                self.0.capture(|| OwnedOp::private_copy(self.0.root()))?,
+            );
             self.0.capture(|| {
                 stages.prepare(copy.op(), &[])?;
-                pass::run_pipeline(copy.op(), "func.func(chlo-legalize-to-stablehlo,stablehlo-legalize-quant-to-math)")?;
+                pass::run_pipeline(
+                    copy.op(),
+                    "func.func(chlo-legalize-to-stablehlo,stablehlo-legalize-quant-to-math)",
+                )?;
                 hlo_formats::xla_text(pipeline::entry(copy.op(), Some(&stages.entry))?)
             })
         })

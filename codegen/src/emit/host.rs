@@ -116,7 +116,9 @@ impl<'c> Host<'_, 'c> {
                         let effort = effort::of_call(self.e.graph, self.program, views.clone());
                         self.tick(
                             name,
-                            location.clone().or_else(|| views.find_map(|it| self.location(it.tensor))), outputs.first().map(|it| it.tensor), effort,
+                            location.clone().or_else(|| views.find_map(|it| self.location(it.tensor))),
+                            outputs.first().map(|it| it.tensor),
+                            effort,
                         );
                     }
                 }
@@ -224,7 +226,7 @@ impl<'c> Host<'_, 'c> {
     }
 
     fn tick(&mut self, name: String, location: Option<String>, main: Option<TensorId>, mut effort: Effort) {
-effort.scope = main.map(|it| self.program[it].location.scopes().join("/")).unwrap_or_default();
+        effort.scope = main.map(|it| self.program[it].location.scopes().join("/")).unwrap_or_default();
         let Some(rows) = &mut self.profile else { return };
         rows.push((ProfileRow { name, location, ..ProfileRow::default() }, effort));
         let site = self.program.site(Site::new(Action::Tick(rows.len() - 1), None));

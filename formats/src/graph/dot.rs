@@ -35,13 +35,14 @@ impl<'c> Writer<'_, 'c> {
     fn cluster(&mut self, label: &str, nodes: Vec<&Node<'c>>, depth: usize, indent: &str) {
         self.lines.push(format!("{indent}subgraph cluster_{} {{", self.lines.len()));
         self.lines.push(format!("{indent}  label = \"{}\";", escape(label)));
-        let mut scopes = nodes.into_iter().into_group_map_by(|node| node.scopes.get(depth).filter(|_| depth < MAX_DEPTH));
+        let mut scopes =
+            nodes.into_iter().into_group_map_by(|node| node.scopes.get(depth).filter(|_| depth < MAX_DEPTH));
         let own = scopes.remove(&None).unwrap_or_default();
         for (name, nodes) in scopes.into_iter().sorted_by_key(|(_, nodes)| nodes[0].id) {
             self.cluster(name.unwrap_or(&""), nodes, depth + 1, &format!("{indent}  "));
         }
         for node in own {
-let details = node.attributes.iter().map(|(name, value)| escape(&format!("{name} = {value}")) + "\\l");
+            let details = node.attributes.iter().map(|(name, value)| escape(&format!("{name} = {value}")) + "\\l");
             let label = format!("{}\\n{}", escape(&node.label), details.collect::<String>());
             let color = match node.role {
                 Role::Argument => "#d6e8fa",

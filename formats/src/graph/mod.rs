@@ -22,9 +22,9 @@ struct Node<'c> {
     id: usize,
     label: String,
     role: Role,
-/// The named scopes around it, within those of its group.
-scopes: Vec<&'c str>,
-attributes: Vec<(&'c str, String)>,
+    /// The named scopes around it, within those of its group.
+    scopes: Vec<&'c str>,
+    attributes: Vec<(&'c str, String)>,
     operands: Vec<Value<'c>>,
     results: Vec<Type<'c>>,
     /// The functions that it refers to.
@@ -86,14 +86,25 @@ impl<'c> Graph<'c> {
                 shared.truncate(shared.iter().zip(&node.scopes).take_while(|(a, b)| a == b).count());
             }
         }
-        Group { label, nodes } }
+        Group { label, nodes }
+    }
 
     fn node(&mut self, label: String, role: Role, results: &[Value<'c>]) -> Node<'c> {
         let id = self.node_count;
         self.node_count += 1;
         self.sources.extend(results.iter().enumerate().map(|(at, &value)| (value, (id, at))));
         let results = results.iter().map(|value| value.ty()).collect();
-        Node { id, label, role, scopes: vec![], attributes: vec![], operands: vec![], results, callees: vec![], regions: vec![] }
+        Node {
+            id,
+            label,
+            role,
+            scopes: vec![],
+            attributes: vec![],
+            operands: vec![],
+            results,
+            callees: vec![],
+            regions: vec![],
+        }
     }
 
     fn operation(&mut self, op: Op<'c>, names: &Names<'c>) -> Node<'c> {
@@ -108,9 +119,12 @@ impl<'c> Graph<'c> {
             .regions()
             .enumerate()
             .map(|(at, region)| self.group(format!("{} {}, region {at}", op.name(), node.id), region.blocks(), names));
-        let (mut scopes, around) = (op.location().scopes(), op.parent().map(|it| it.location().scopes()).unwrap_or_default());
+        let (mut scopes, around) =
+            (op.location().scopes(), op.parent().map(|it| it.location().scopes()).unwrap_or_default());
         scopes.drain(..scopes.iter().zip(&around).take_while(|(a, b)| a == b).count());
-        Node { scopes, attributes: op.attrs().into_iter().map(|(name, value)| (name, summary(value))).collect(),
+        Node {
+            scopes,
+            attributes: op.attrs().into_iter().map(|(name, value)| (name, summary(value))).collect(),
             operands: op.operands().collect(),
             callees: op.attrs().into_iter().filter_map(|(_, value)| value.as_symbol()).collect(),
             regions: regions.collect(),

@@ -21,8 +21,9 @@ pub fn model_explorer<'c>(module: Op<'c>, names: &Names<'c>) -> String {
 
 fn add_nodes<'c>(graph: &Graph<'c>, group: &Group<'c>, namespace: &str, nodes: &mut Vec<Json>) {
     for node in &group.nodes {
-        let namespace = [namespace].into_iter().chain(node.scopes.iter().copied()).filter(|it| !it.is_empty()).join("/");
-nodes.push(describe(graph, node, &namespace));
+        let namespace =
+            [namespace].into_iter().chain(node.scopes.iter().copied()).filter(|it| !it.is_empty()).join("/");
+        nodes.push(describe(graph, node, &namespace));
         for region in &node.regions {
             // A slash separates the layers of a namespace.
             let layer = region.label.replace('/', "_");

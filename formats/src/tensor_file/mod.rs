@@ -37,10 +37,10 @@ impl TensorFile {
     /// Reads a file, whose format is told from its content, or a folder of `.npy` files.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-if path.is_dir() {
-return Ok(Self::new(path.display().to_string(), Self::read_folder(path)?));
-}
-let content = Content::open(path)?;
+        if path.is_dir() {
+            return Ok(Self::new(path.display().to_string(), Self::read_folder(path)?));
+        }
+        let content = Content::open(path)?;
         let (bytes, start) = (&content[..], content.iter().take(64).filter(|it| it.is_ascii_graphic()).copied());
         let entries = if bytes.starts_with(npy::MAGIC) {
             npy::read(&content, 0..bytes.len()).map(|stored| vec![(String::new(), Ok(stored))])
@@ -66,11 +66,16 @@ let content = Content::open(path)?;
     fn read_folder(folder: &Path) -> Result<Vec<(String, Result<Stored>)>> {
         let files: Vec<_> = folder.read_dir().and_then(Iterator::collect).map_err(|error| unreadable(folder, error))?;
         let entry = |file: std::fs::DirEntry| {
-            let path = Some(file.path()).filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("npy")))?;
+            let path =
+                Some(file.path()).filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("npy")))?;
             let stored = Content::open(&path).and_then(|content| npy::read(&content, 0..content.len()));
             Some((path.file_stem()?.to_str()?.to_owned(), stored))
         };
-        let entries = files.into_iter().filter_map(entry).sorted_by_key(|(name, _)| (name.parse::<usize>().ok(), name.clone())).collect_vec();
+        let entries = files
+            .into_iter()
+            .filter_map(entry)
+            .sorted_by_key(|(name, _)| (name.parse::<usize>().ok(), name.clone()))
+            .collect_vec();
         ensure!(!entries.is_empty(), "the folder {} has no .npy files", folder.display());
         Ok(entries)
     }

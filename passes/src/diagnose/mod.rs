@@ -25,7 +25,11 @@ pub struct Place {
 
 impl Place {
     fn new(op: &str, location: Location<'_>) -> Self {
-        Self { op: op.into(), location: location.position().map(|it| it.to_string()), scope: location.scopes().join("/") }
+        Self {
+            op: op.into(),
+            location: location.position().map(|it| it.to_string()),
+            scope: location.scopes().join("/"),
+        }
     }
 
     fn of(op: Op<'_>) -> Self {

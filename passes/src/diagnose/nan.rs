@@ -141,7 +141,12 @@ impl<'c> Meaning<'c> for Trails {
         Type::int(real.context(), 64)
     }
 
-    fn seed(&mut self, b: &Builder<'c>, value: Value<'c>, from: std::result::Result<Op<'c>, usize>) -> Result<Value<'c>> {
+    fn seed(
+        &mut self,
+        b: &Builder<'c>,
+        value: Value<'c>,
+        from: std::result::Result<Op<'c>, usize>,
+    ) -> Result<Value<'c>> {
         self.start(b, value, from, None)
     }
 

@@ -45,7 +45,8 @@ fn widens(op: Op<'_>) -> bool {
     let is_local = |value: Value| value.block().and_then(|block| block.parent()) == Some(op);
     match Kind::of(op) {
         Some(Reduce | ReduceWindow | Scatter | SelectAndScatter | Sort | Map) => op.children().all(|inner| {
-            inner.operands().all(is_local) && (Kind::of(inner) == Some(Return) || inner.region_count() == 0 && widens(inner))
+            inner.operands().all(is_local)
+                && (Kind::of(inner) == Some(Return) || inner.region_count() == 0 && widens(inner))
         }),
         Some(BitcastConvert | UniformQuantize | UniformDequantize | ChloNextAfter) => false,
         Some(DotGeneral | Convolution) => op.operands().all(|operand| is_float(operand.ty())),
@@ -105,7 +106,8 @@ impl<'c> Meaning<'c> for Doubles<'c> {
             self.known.extend(known.filter(|site| keeps_all || site.is_none()).map(|site| (op.result(0), site)));
             return Ok(shadows);
         }
-        let inputs: Vec<_> = floats.into_iter().map(|(value, &shadow)| self.measure(b, value, shadow)).flatten_ok().try_collect()?;
+        let inputs: Vec<_> =
+            floats.into_iter().map(|(value, &shadow)| self.measure(b, value, shadow)).flatten_ok().try_collect()?;
         for (value, &shadow) in op.results().zip(&shadows).filter(|pair| is_float(pair.0.ty())) {
             let site = self.measure(b, value, shadow)?.expect("a new value gets a site");
             (self.sites[site].place, self.sites[site].operands) = (Some(Place::of(op)), inputs.clone());

@@ -59,7 +59,9 @@ fn is_control_flow(op: Op<'_>) -> bool {
 fn removable(module: Op<'_>) -> Vec<Op<'_>> {
     fn collect<'c>(holder: Op<'c>, found: &mut Vec<Op<'c>>) {
         let regions = holder.regions().skip(usize::from(Kind::of(holder) == Some(Kind::While)));
-        for op in regions.flat_map(|region| region.blocks()).flat_map(|block| block.ops()).filter(|op| op.next().is_some()) {
+        for op in
+            regions.flat_map(|region| region.blocks()).flat_map(|block| block.ops()).filter(|op| op.next().is_some())
+        {
             found.push(op);
             if is_control_flow(op) {
                 collect(op, found);
@@ -162,7 +164,8 @@ impl<'c> Search<'_, 'c> {
 
     fn unwrap_one(&mut self) -> bool {
         let ops = removable(self.best.op()).into_iter().enumerate().filter(|(_, op)| is_control_flow(*op));
-        let choices = ops.flat_map(|(at, op)| (0..op.region_count()).rev().map(move |region| (at, region))).collect_vec();
+        let choices =
+            ops.flat_map(|(at, op)| (0..op.region_count()).rev().map(move |region| (at, region))).collect_vec();
         choices.into_iter().cartesian_product([StandIn::Argument, StandIn::Inside]).any(|((at, region), stand_in)| {
             self.attempt(stand_in, |module| {
                 unwrap(removable(module)[at], region);

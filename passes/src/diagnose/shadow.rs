@@ -18,7 +18,12 @@ pub trait Meaning<'c> {
     /// The element type of a tensor's shadow.
     fn element(&self, real: Type<'c>) -> Type<'c>;
     /// The shadow of a tensor with no history. It is the function's argument of this number, or a part of `op`'s result.
-    fn seed(&mut self, b: &Builder<'c>, value: Value<'c>, from: std::result::Result<Op<'c>, usize>) -> Result<Value<'c>>;
+    fn seed(
+        &mut self,
+        b: &Builder<'c>,
+        value: Value<'c>,
+        from: std::result::Result<Op<'c>, usize>,
+    ) -> Result<Value<'c>>;
     /// The shadow of each result, given that of each operand. What stands for a result that is no float is ignored.
     fn follow(&mut self, b: &Builder<'c>, op: Op<'c>, operands: &[Value<'c>]) -> Result<Vec<Value<'c>>>;
     /// Sees each tensor that the function gives with its shadow, and its number among those.
@@ -48,7 +53,12 @@ pub fn only_moves(op: Op<'_>) -> bool {
 }
 
 /// A copy of `op` on other operands, with `element` applied to the types of all floats in it.
-pub fn retyped<'c>(b: &Builder<'c>, op: Op<'c>, operands: &[Value<'c>], element: impl Fn(Type<'c>) -> Type<'c>) -> Op<'c> {
+pub fn retyped<'c>(
+    b: &Builder<'c>,
+    op: Op<'c>,
+    operands: &[Value<'c>],
+    element: impl Fn(Type<'c>) -> Type<'c>,
+) -> Op<'c> {
     let copy = b.clone_op(op, &op.operands().collect_vec(), operands);
     copy.walk(&mut |inner| {
         let arguments = inner.regions().flat_map(|region| region.blocks()).flat_map(Block::arguments);
@@ -165,7 +175,13 @@ impl<'c, M: Meaning<'c>> Caster<'_, 'c, M> {
         let added = floats.iter().map(|&at| self.ty(op.result(at).ty())).collect_vec();
         let first = floats.iter().filter(|_| is_loop).map(|&at| self.of(op.operand(at)));
         let (operands, b) = (op.operands().chain(first).collect_vec(), Builder::before(op));
-        let longer = b.insert(b.draft(op.name(), &operands, &[op.result_types(), added.clone()].concat(), &[], op.region_count()));
+        let longer = b.insert(b.draft(
+            op.name(),
+            &operands,
+            &[op.result_types(), added.clone()].concat(),
+            &[],
+            op.region_count(),
+        ));
         op.regions().zip(longer.regions()).for_each(|(from, to)| b.move_region(from, to));
         b.replace(op, &longer.results().take(count).collect_vec());
         for (number, block) in longer.regions().map(|region| region.block()).enumerate() {

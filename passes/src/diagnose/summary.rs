@@ -67,7 +67,8 @@ fn stored(mut value: Value<'_>) -> Value<'_> {
 
 impl<'c> Survey<'c> {
     fn block(&mut self, block: Block<'c>, steps: u64, outside: u64) {
-        let takes_memory = |value: &Value| value.op().is_some_and(|op| per_element(op) > 0 && op.block() == Some(block));
+        let takes_memory =
+            |value: &Value| value.op().is_some_and(|op| per_element(op) > 0 && op.block() == Some(block));
         let (ops, mut last_reader) = (block.ops().collect_vec(), FxHashMap::default());
         for (at, op) in ops.iter().enumerate() {
             last_reader.extend(op.results().map(|result| (result, at)));
@@ -91,7 +92,9 @@ impl<'c> Survey<'c> {
 
     fn count(&mut self, op: Op<'c>, steps: u64, alive: u64) {
         let is_argument = |value: Value| value.block().and_then(Block::parent).and_then(Function::of).is_some();
-        let is_given = |value: Value| value.constant().is_some_and(|it| !it.is_splat()) || value.op().is_none() && is_argument(value);
+        let is_given = |value: Value| {
+            value.constant().is_some_and(|it| !it.is_splat()) || value.op().is_none() && is_argument(value)
+        };
         let weights = op.operands().filter(|&value| is_given(value) && self.counted.insert(value)).map(bytes);
         let (weights, names, mut order) = (weights.fold(0, u64::saturating_add), op.location().scopes(), vec![]);
         for depth in 0..=names.len() {

@@ -20,7 +20,8 @@ pub fn parse(text: &str) -> Result<(String, usize), &'static str> {
 }
 
 fn is_name(text: &str) -> bool {
-    text.starts_with(|it: char| it.is_alphabetic() || it == '_') && text.chars().all(|it| it.is_alphanumeric() || it == '_')
+    text.starts_with(|it: char| it.is_alphabetic() || it == '_')
+        && text.chars().all(|it| it.is_alphanumeric() || it == '_')
 }
 
 fn names_in(size: &str) -> impl Iterator<Item = &str> {
@@ -36,7 +37,10 @@ impl<'a> Dimensions<'a> {
             ensure!(is_open, "--dim sets `{name}`, but all sizes of the program's inputs are fixed");
             ensure!(values.len() == 1, "the program does not name its sizes, so it takes one --dim, for every `?`");
         } else if let Some(name) = values.keys().find(|name| !names.contains(name)) {
-            return Err(Error::invalid(format!("--dim sets `{name}`, but the program's sizes are: {}", names.join(", "))));
+            return Err(Error::invalid(format!(
+                "--dim sets `{name}`, but the program's sizes are: {}",
+                names.join(", ")
+            )));
         }
         Ok(Self { symbols: &outline.symbols, values })
     }
@@ -46,7 +50,12 @@ impl<'a> Dimensions<'a> {
         let named = self.symbols.get(spec.port).into_iter().flatten().zip(shape).filter(|pair| is_name(pair.0));
         for (name, &size) in named {
             let known = *self.values.entry(name).or_insert(size);
-            ensure!(known == size, "the size `{name}` is {known}, but in input {} (`{}`) it is {size}", spec.port, spec.name);
+            ensure!(
+                known == size,
+                "the size `{name}` is {known}, but in input {} (`{}`) it is {size}",
+                spec.port,
+                spec.name
+            );
         }
         Ok(())
     }
@@ -60,19 +69,31 @@ impl<'a> Dimensions<'a> {
         };
         let product = |term: &str| term.split('*').try_fold(1i64, |all, factor| all.checked_mul(power(factor)?));
         let sum = size.replace(' ', "").replace('-', "+-1*");
-        sum.split('+').filter(|term| !term.is_empty()).try_fold(0i64, |all, term| all.checked_add(product(term)?))?.try_into().ok()
+        sum.split('+')
+            .filter(|term| !term.is_empty())
+            .try_fold(0i64, |all, term| all.checked_add(product(term)?))?
+            .try_into()
+            .ok()
     }
 
     pub fn ty(&self, spec: &TensorSpec) -> Result<TensorType> {
         let unknown = |advice: String| {
             let (port, name) = (spec.port, &spec.name);
-            Error::invalid(format!("input {port} (`{name}`), a {spec}, has no value; pass --input, from which its sizes follow{advice}"))
+            Error::invalid(format!(
+                "input {port} (`{name}`), a {spec}, has no value; pass --input, from which its sizes follow{advice}"
+            ))
         };
-        let size = |(axis, size): (usize, &Option<usize>)| match (size, self.symbols.get(spec.port).and_then(|it| it.get(axis))) {
+        let size = |(axis, size): (usize, &Option<usize>)| match (
+            size,
+            self.symbols.get(spec.port).and_then(|it| it.get(axis)),
+        ) {
             (Some(size), _) => Ok(*size),
             (None, Some(size)) => self.evaluate(size).ok_or_else(|| {
-                let missing = names_in(size).find(|name| !self.values.contains_key(name)).filter(|_| !size.contains('('));
-                unknown(missing.map_or(format!(", since `{size}` gives none"), |name| format!(", or --dim {name}=SIZE")))
+                let missing =
+                    names_in(size).find(|name| !self.values.contains_key(name)).filter(|_| !size.contains('('));
+                unknown(
+                    missing.map_or(format!(", since `{size}` gives none"), |name| format!(", or --dim {name}=SIZE")),
+                )
             }),
             (None, None) => self.values.values().next().copied().ok_or_else(|| unknown(", or --dim NAME=SIZE".into())),
         };

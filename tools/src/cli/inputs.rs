@@ -33,8 +33,9 @@ enum Source<'a> {
     /// Several tensors, or one that has a name.
     Archive(TensorFile),
     /// What an earlier run wrote, with a spec for each of its tensors.
-Results(TensorFile, Vec<TensorSpec>),
-Raw(&'a Path), }
+    Results(TensorFile, Vec<TensorSpec>),
+    Raw(&'a Path),
+}
 
 /// Reads the inputs of `hlo-translate --mlir-to-tensor-spec`, a list of specs, or one.
 pub fn read_specs(path: &Path) -> Result<Vec<TensorSpec>> {
@@ -74,9 +75,12 @@ fn results_in(file: &TensorFile, path: &str, outputs: &[TensorSpec]) -> Option<V
         false => key.starts_with("result") || outputs.get(at).is_some_and(|output| output.name == key),
     };
     file.names().enumerate().all(is_result).then_some(())?;
-    let spec = |(at, key)| Some(TensorSpec::new(key, at, file.get(key, outputs.get(at).map(|it| it.element)).ok()?.ty()));
+    let spec =
+        |(at, key)| Some(TensorSpec::new(key, at, file.get(key, outputs.get(at).map(|it| it.element)).ok()?.ty()));
     let mut results: Vec<_> = file.names().enumerate().map(spec).collect::<Option<_>>()?;
-    let fits = |(result, output): (&TensorSpec, &TensorSpec)| result.static_type().is_some_and(|it| output.accepts(it.element, &it.shape));
+    let fits = |(result, output): (&TensorSpec, &TensorSpec)| {
+        result.static_type().is_some_and(|it| output.accepts(it.element, &it.shape))
+    };
     if is_folder && results.len() == outputs.len() && results.iter().zip(outputs).all(fits) {
         results.iter_mut().zip(outputs).for_each(|(result, output)| result.name.clone_from(&output.name));
     }
@@ -90,7 +94,8 @@ fn names(specs: &[TensorSpec]) -> String {
 /// The port that a flag means by `name`.
 pub fn port_named(specs: &[TensorSpec], flag: &str, name: &str) -> Result<usize> {
     let mut matching = specs.iter().positions(|spec| spec.is_named(name)).collect_vec();
-    let numbered = name.strip_prefix("arg").and_then(|port| port.parse().ok()).filter(|&port: &usize| port < specs.len());
+    let numbered =
+        name.strip_prefix("arg").and_then(|port| port.parse().ok()).filter(|&port: &usize| port < specs.len());
     matching.extend(numbered.filter(|_| matching.is_empty()));
     let matching = matching.into_iter();
     let unclear = |_| Error::invalid(format!("{flag} names `{name}`, which is not exactly one of: {}", names(specs)));
@@ -100,12 +105,14 @@ pub fn port_named(specs: &[TensorSpec], flag: &str, name: &str) -> Result<usize>
 impl<'a> Binding<'a> {
     /// Binds named values first, then the others in order. With `raw`, files are buffers that those specs describe.
     /// Each value comes with the position of the argument that gave it. With `outputs`, results of a run feed back.
-pub fn bind(
+    pub fn bind(
         context: &'a Context,
         flag: &'static str,
         (specs, unused): (&'a [TensorSpec], &[usize]),
         arguments: &[String],
-        raw: Option<&[TensorSpec]>, outputs: Option<&[TensorSpec]>) -> Result<Vec<Option<(usize, Tensor)>>> {
+        raw: Option<&[TensorSpec]>,
+        outputs: Option<&[TensorSpec]>,
+    ) -> Result<Vec<Option<(usize, Tensor)>>> {
         let mut binding = Self { context, flag, specs, values: vec![None; specs.len()], current: 0 };
         let (mut unnamed, mut archives, mut fed) = (vec![], vec![], vec![]);
         for (at, argument) in arguments.iter().enumerate() {
@@ -114,7 +121,9 @@ pub fn bind(
             match (port, Source::open(value, raw.is_some())?) {
                 (Some(port), source) => binding.set(port, &source, raw)?,
                 (None, Source::Archive(file)) if binding.set_by_name(&file)? => archives.push(at),
-                (None, Source::Archive(file)) if let Some(results) = outputs.and_then(|it| results_in(&file, value, it)) => {
+                (None, Source::Archive(file))
+                    if let Some(results) = outputs.and_then(|it| results_in(&file, value, it)) =>
+                {
                     fed.push((at, file, results));
                 }
                 (None, source) => unnamed.push((at, source)),
@@ -137,12 +146,14 @@ pub fn bind(
         for (at, source) in unnamed {
             binding.current = at;
             match &source {
-                Source::Results(file, results) => ensure!(
-                    binding.feed(file, results, feedback::in_order)?,
-                    "none of the results in `{}` fits `{}`; pick each with {flag} NAME=FILE#KEY",
-                    arguments[at],
-                    specs[binding.next()?].name
-                ),
+                Source::Results(file, results) => {
+                    ensure!(
+                        binding.feed(file, results, feedback::in_order)?,
+                        "none of the results in `{}` fits `{}`; pick each with {flag} NAME=FILE#KEY",
+                        arguments[at],
+                        specs[binding.next()?].name
+                    );
+                }
                 Source::Archive(file) if file.names().len() != 1 => binding.set_in_order(file)?,
                 source => binding.set(binding.next()?, source, raw)?,
             }
@@ -251,7 +262,10 @@ pub fn bind(
         results: &[TensorSpec],
         pairs: fn(&[TensorSpec], &[&TensorSpec]) -> Vec<(usize, usize)>,
     ) -> Result<bool> {
-        let (pairs, keys) = (pairs(results, &self.specs.iter().filter(|it| self.values[it.port].is_none()).collect_vec()), file.names().collect_vec());
+        let (pairs, keys) = (
+            pairs(results, &self.specs.iter().filter(|it| self.values[it.port].is_none()).collect_vec()),
+            file.names().collect_vec(),
+        );
         pairs.iter().try_for_each(|&(result, port)| self.store(port, |element| file.get(keys[result], element)))?;
         Ok(!pairs.is_empty())
     }

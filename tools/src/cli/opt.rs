@@ -7,8 +7,8 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use hlo_bridge::{PrintOptions, Source};
 use hlo_bridge::opt::{self, Flag};
+use hlo_bridge::{PrintOptions, Source};
 use hlo_formats::Input;
 use hlo_runtime::file::Content;
 use itertools::Itertools;
@@ -112,8 +112,11 @@ fn run() -> Result<(), Failure> {
         .map(|flag| flags.remove(flag.name).map_or_else(|| PathBuf::from("-"), |path| OsString::from_vec(path).into()));
 
     if let Some(command) = value(&flags, REDUCE, str::parse::<String>)? {
-        let is_given = |flag: &str| super::command_line().iter().any(|word| word.to_string_lossy().trim_start_matches('-') == flag);
-        let options = PrintOptions { generic: is_given("mlir-print-op-generic"), locations: is_given("mlir-print-debuginfo") };
+        let is_given = |flag: &str| {
+            super::command_line().iter().any(|word| word.to_string_lossy().trim_start_matches('-') == flag)
+        };
+        let options =
+            PrintOptions { generic: is_given("mlir-print-op-generic"), locations: is_given("mlir-print-debuginfo") };
         return Ok(super::reduce::run(&command, &input, &output, options)?);
     }
     let source = for_mlir(crash::read_program(&input)?)?;

@@ -24,7 +24,6 @@ fn rate(row: &ProfileRow, effort: &Effort) -> String {
     }
 }
 
-
 /// Prints the total, the costliest scopes, and then the kernels. One that several layers share is one row.
 pub fn report(executable: &Executable, calls: usize) {
     let rows = executable.profile().into_iter().zip(executable.efforts()).collect_vec();
@@ -52,8 +51,12 @@ pub fn report(executable: &Executable, calls: usize) {
         (all.calls, all.time) = (all.calls + row.calls, all.time + row.time);
         (all, effort)
     };
-    let kernels = rows.into_iter().into_grouping_map_by(|(row, _)| (row.name.clone(), row.location.clone())).reduce(merge);
-    super::report(format_args!("{:>6} {:>10} {:>8} {:>14} {:>6}  kernel", "share", "total ms", "calls", "rate", "parts"));
+    let kernels =
+        rows.into_iter().into_grouping_map_by(|(row, _)| (row.name.clone(), row.location.clone())).reduce(merge);
+    super::report(format_args!(
+        "{:>6} {:>10} {:>8} {:>14} {:>6}  kernel",
+        "share", "total ms", "calls", "rate", "parts"
+    ));
     for (_, (row, effort)) in kernels.into_iter().sorted_by_key(|(key, (row, _))| (Reverse(row.time), key.clone())) {
         let (rate, parts) = (rate(&row, effort), if effort.parts == 0 { "-".into() } else { effort.parts.to_string() });
         let place = row.location.map_or(String::new(), |location| format!(" at {location}"));
@@ -64,9 +67,7 @@ pub fn report(executable: &Executable, calls: usize) {
 /// An average call in the Trace Event Format: the kernels in the order of the code, inside their scopes.
 pub fn trace(executable: &Executable, calls: usize) -> Value {
     let (mut events, mut open, mut now) = (vec![], vec![], 0.0);
-    let event = |phase: &str, name: &str, now: f64, details: Value| {
-        json!({"ph": phase, "name": name, "ts": now, "pid": 1, "tid": 1, "args": details})
-    };
+    let event = |phase: &str, name: &str, now: f64, details: Value| json!({"ph": phase, "name": name, "ts": now, "pid": 1, "tid": 1, "args": details});
     for (row, effort) in executable.profile().iter().zip(executable.efforts()).filter(|(row, _)| row.calls > 0) {
         let scopes = effort.scope.split_terminator('/').collect_vec();
         let shared = open.iter().zip(&scopes).take_while(|(a, b)| a == b).count();

@@ -34,15 +34,15 @@ pub struct Outline {
     /// The inputs on which no result depends, as far as that is known.
     pub unused: Vec<usize>,
     /// The sizes of each input as its export spells them, such as `2*b`. Empty if it does not.
- pub symbols: Vec<Vec<String>>,
-pub warnings: Vec<String>,
+    pub symbols: Vec<Vec<String>>,
+    pub warnings: Vec<String>,
 }
 
 type Lazy<'c> = LazyCell<Result<Module<'c>>, Box<dyn FnOnce() -> Result<Module<'c>> + 'c>>;
 
 enum Form<'c> {
     /// The module is read only if it is needed, which with a cache it may not be.
-Source(Lazy<'c>, Option<(Cache, Box<Key>)>),
+    Source(Lazy<'c>, Option<(Cache, Box<Key>)>),
     Artifact(Artifact),
     Library(Library),
 }
@@ -94,7 +94,9 @@ impl<'c> Program<'c> {
         };
         let is_asked_for = |(given, own): (Option<usize>, usize)| given.is_none_or(|given| given == own);
         match [(options.replicas, grid.replicas), (options.partitions, grid.partitions)].into_iter().all(is_asked_for) {
-            true => Ok(Self { file, outline: Outline { signature, grid, unused, symbols: vec![], warnings: vec![] }, form }),
+            true => {
+                Ok(Self { file, outline: Outline { signature, grid, unused, symbols: vec![], warnings: vec![] }, form })
+            }
             false => Err(Error::invalid(refusal).at(file)),
         }
     }
@@ -129,8 +131,9 @@ impl<'c> Program<'c> {
         let module = load()?;
         let (convention, warnings) = (module.convention(options.entry.as_deref())?, module.warnings().into());
         let (unused, grid) = (convention.unused(), module.grid(options)?);
-        let symbols = if options.entry.as_deref().is_none_or(|it| it == "main") { module.0.symbols.clone() } else { vec![] };
-let outline = Outline { signature: convention.signature, grid, unused, symbols, warnings };
+        let symbols =
+            if options.entry.as_deref().is_none_or(|it| it == "main") { module.0.symbols.clone() } else { vec![] };
+        let outline = Outline { signature: convention.signature, grid, unused, symbols, warnings };
         if let Some((cache, key)) = &cache {
             cache.put(key, "json", |sink| Ok(serde_json::to_writer(sink, &outline)?));
         }
@@ -140,14 +143,16 @@ let outline = Outline { signature: convention.signature, grid, unused, symbols, 
     pub fn module(&self) -> Result<&Module<'c>> {
         match &self.form {
             Form::Source(module, _) => read(module),
-            _ => Err(Error::invalid("this is compiled already; only the program that it was made from can be examined")),
+            _ => {
+                Err(Error::invalid("this is compiled already; only the program that it was made from can be examined"))
+            }
         }
     }
 
     /// Does all that is done once. Unless `is_compiled`, a source is interpreted.
     pub fn ready(self, options: &CompileOptions, is_compiled: bool) -> Result<Callable<'c>> {
         let load = |artifact: &Artifact| options.device.load_with(artifact, options);
-        
+
         Ok(Callable::Executable(match self.form {
             Form::Library(library) => {
                 library.set_threads(options.threads);

@@ -47,7 +47,10 @@ pub fn run(command: &str, input: &Path, to: &Path, options: PrintOptions) -> Res
     };
     let start = Instant::now();
     let first = status(module.0.root(), None)?;
-    ensure!(first.is_some_and(|it| !it.success()), "the command does not fail on the whole program, so there is nothing to keep");
+    ensure!(
+        first.is_some_and(|it| !it.success()),
+        "the command does not fail on the whole program, so there is nothing to keep"
+    );
     ensure!(!matches!(first.and_then(|it| it.code()), Some(126 | 127)), "the shell cannot run `{command}`");
     let (limit, mut runs, mut trouble) = (start.elapsed() * PATIENCE + Duration::from_secs(1), 1, Ok(()));
     let smallest = reduce(module.0.root(), &mut |program| {

@@ -33,7 +33,7 @@ const EXAMPLES: &str = "Examples:
 #[command(name = "hlo-run", after_help = EXAMPLES, args_override_self = true)]
 struct Arguments {
     /// MLIR text or bytecode, JSON, a portable artifact, XLA's HLO, a jax.export file, a SavedModel, a PyTorch/XLA
-/// folder, or a .hlox file or .so library from hlo-translate
+    /// folder, or a .hlox file or .so library from hlo-translate
     #[arg(default_value = "-")]
     program: PathBuf,
     /// The function to run [default: main, or the only public one]
@@ -42,7 +42,7 @@ struct Arguments {
 
     /// The next argument: a literal such as 'dense<[1, 2]> : tensor<2xi32>', a .npy, .npz or safetensors file, or
     /// FILE#KEY. NAME=VALUE sets an argument by name, and so does an archive whose keys are the names. The
-/// folder or .npz of an earlier run sets the arguments that its results stand for
+    /// folder or .npz of an earlier run sets the arguments that its results stand for
     #[arg(long, value_name = "VALUE", help_heading = "Inputs")]
     input: Vec<String>,
     /// As --input, for values that never change, such as weights. Work that depends on them alone runs once
@@ -267,10 +267,10 @@ impl Arguments {
     /// Refuses flags that do not go together.
     fn check(&self) -> Result<(), Failure> {
         let (times, examines) = (self.profile || self.profile_trace.is_some(), self.find_nan || self.check_precision);
-if examines && self.engine != Engine::Jit {
-return Err(misuse("--find-nan and --check-precision compile the program, so they need --engine jit"));
-}
-if times && self.engine != Engine::Jit {
+        if examines && self.engine != Engine::Jit {
+            return Err(misuse("--find-nan and --check-precision compile the program, so they need --engine jit"));
+        }
+        if times && self.engine != Engine::Jit {
             return Err(misuse("--profile times compiled kernels, so it needs --engine jit"));
         }
         let compiles = times || self.no_fold || self.plain_arithmetic || self.engine != Engine::Jit;
@@ -311,8 +311,11 @@ if times && self.engine != Engine::Jit {
     fn inputs(
         &self,
         context: &Context,
-        outline: &Outline, values: &[(String, bool)], team: usize, ) -> Result<Vec<(Tensor, bool)>> {
-let (specs, unused) = (&outline.signature.inputs[..], &outline.unused[..]);
+        outline: &Outline,
+        values: &[(String, bool)],
+        team: usize,
+    ) -> Result<Vec<(Tensor, bool)>> {
+        let (specs, unused) = (&outline.signature.inputs[..], &outline.unused[..]);
         let raw = self.input_spec.as_deref().map(read_specs).transpose()?;
         let flag = if self.bind.is_empty() { "--input" } else { "--input or --bind" };
         let given = Binding::bind(
@@ -320,12 +323,19 @@ let (specs, unused) = (&outline.signature.inputs[..], &outline.unused[..]);
             flag,
             (specs, unused),
             &values.iter().map(|it| it.0.clone()).collect_vec(),
-            raw.as_deref(), Some(&outline.signature.outputs))?;
+            raw.as_deref(),
+            Some(&outline.signature.outputs),
+        )?;
         let mut sizes = Dimensions::new(&self.dim, outline)?;
-        given.iter().zip(specs).try_for_each(|(given, spec)| given.iter().try_for_each(|it| sizes.learn(spec, it.1.shape())))?;
+        given
+            .iter()
+            .zip(specs)
+            .try_for_each(|(given, spec)| given.iter().try_for_each(|it| sizes.learn(spec, it.1.shape())))?;
         let fill = |spec: &TensorSpec| match self.random_inputs {
             Some(seed) => random::input(seed, team * specs.len() + spec.port, sizes.ty(spec)?),
-            None => bail!("input {} (`{}`), a {spec}, has no value; pass --input or --random-inputs", spec.port, spec.name),
+            None => {
+                bail!("input {} (`{}`), a {spec}, has no value; pass --input or --random-inputs", spec.port, spec.name)
+            }
         };
         let input = |(given, spec): (Option<(usize, Tensor)>, _)| match given {
             Some((at, value)) => Ok((value, values[at].1)),
@@ -337,7 +347,8 @@ let (specs, unused) = (&outline.signature.inputs[..], &outline.unused[..]);
     fn options(&self) -> Result<CompileOptions> {
         let mut options = CompileOptions { entry: self.entry.clone(), fold: !self.no_fold, ..<_>::default() };
         options.threads = self.threads.map_or(0, usize::from);
-        (options.profile, options.plain_arithmetic) = (self.profile || self.profile_trace.is_some(), self.plain_arithmetic);
+        (options.profile, options.plain_arithmetic) =
+            (self.profile || self.profile_trace.is_some(), self.plain_arithmetic);
         options.dump_ir = self.dump_ir.clone();
         super::probes::serve(&mut options, self.probe_output_dir.clone());
         self.processes.apply(&mut options)?;

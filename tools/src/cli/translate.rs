@@ -25,7 +25,7 @@ const EXAMPLES: &str = "Examples:
 #[command(name = "hlo-translate", after_help = EXAMPLES)]
 struct Arguments {
     /// MLIR text or bytecode, JSON, a portable artifact, XLA's HLO, a jax.export file, a SavedModel or a PyTorch/XLA
-/// folder. A .hlox file can become a library, a header or tensor specs
+    /// folder. A .hlox file can become a library, a header or tensor specs
     #[arg(default_value = "-")]
     program: PathBuf,
     /// The output file, replaced only on success
@@ -90,12 +90,12 @@ struct Translation {
     #[arg(long)]
     serialize: bool,
     /// Write the text of XLA's HLO
-#[arg(long, alias = "mlir-to-hlo-text")]
-mlir_to_hlo: bool,
-/// Write the ops, weights, arithmetic and peak memory of each scope
-#[arg(long)]
-summary: bool,
-/// Write JSON
+    #[arg(long, alias = "mlir-to-hlo-text")]
+    mlir_to_hlo: bool,
+    /// Write the ops, weights, arithmetic and peak memory of each scope
+    #[arg(long)]
+    summary: bool,
+    /// Write JSON
     #[arg(long)]
     mlir_to_json: bool,
     /// Write the inputs and outputs as LLVM's tensor specs
@@ -222,8 +222,10 @@ impl Arguments {
             }
             Translation { mlir_to_json: true, .. } => module.to_json(),
             Translation { mlir_to_hlo: true, .. } => module.to_hlo(entry)?,
-Translation { summary: true, .. } => format!("{}\n", module.summary(&CompileOptions { entry: self.entry.clone(), ..<_>::default() })?),
-Translation { mlir_to_dot: true, .. } => module.to_dot(),
+            Translation { summary: true, .. } => {
+                format!("{}\n", module.summary(&CompileOptions { entry: self.entry.clone(), ..<_>::default() })?)
+            }
+            Translation { mlir_to_dot: true, .. } => module.to_dot(),
             Translation { mlir_to_model_explorer: true, .. } => module.to_model_explorer(),
             Translation { mlir_to_llvmir: true, .. } => {
                 return self.write(&module.0.capture(|| hlo_codegen::to_llvm_ir(module.0.root(), entry))?);

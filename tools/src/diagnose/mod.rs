@@ -70,7 +70,11 @@ impl<'c> Module<'c> {
         (options.input_types, options.plain_arithmetic) = (Some(types), true);
         let shared = state.clone();
         options.custom_call(REPORT, move |call, values, _| {
-            update(&mut shared.lock().unwrap_or_else(PoisonError::into_inner), call.integer("site")? as usize, values)
+            update(
+                &mut shared.lock().unwrap_or_else(PoisonError::into_inner),
+                call.integer("site").unwrap_or_default() as usize,
+                values,
+            )
         });
         let (convention, sites, artifact) = roomy(|| {
             let (prepared, sites) = self.examine(&options, instrument)?;
@@ -90,7 +94,8 @@ pub fn index_of(position: usize, sizes: &[usize]) -> Vec<usize> {
 /// A number to three digits, with the prefix of its thousands.
 fn scaled(number: u64) -> String {
     let thousands = number.max(1).ilog10() / 3;
-    let (value, prefix) = (number as f64 / 1000f64.powi(thousands as i32), ["", "k", "M", "G", "T", "P", "E"][thousands as usize]);
+    let (value, prefix) =
+        (number as f64 / 1000f64.powi(thousands as i32), ["", "k", "M", "G", "T", "P", "E"][thousands as usize]);
     format!("{value:.*} {prefix}", if thousands == 0 { 0 } else { 2 - number.ilog10() as usize % 3 })
 }
 

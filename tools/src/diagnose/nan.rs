@@ -54,7 +54,8 @@ fn range(tensor: TensorRef<'_>) -> String {
         value.is_finite()
     });
     let ends = finite.minmax_by(|&a, &b| format.decode(a).total_cmp(&format.decode(b))).into_option();
-    let ends = ends.map(|(low, high)| format!("from {} to {}", literal::float(format, low), literal::float(format, high)));
+    let ends =
+        ends.map(|(low, high)| format!("from {} to {}", literal::float(format, low), literal::float(format, high)));
     let counts = [(nans, "NaN"), (infinities, "infinite")].into_iter().filter(|count| count.0 > 0);
     [ty.to_string()].into_iter().chain(ends).chain(counts.map(|(count, what)| format!("{count} {what}"))).join(", ")
 }
@@ -77,7 +78,8 @@ impl Module<'_> {
                 false => range(operand),
             };
             if seen.found.is_none() && values[0].as_slice::<i64>()?[at] == trail.0 {
-                seen.found = Some((index_of(at, sizes), element(values[1], at), values[2..].iter().map(operand).collect()));
+                seen.found =
+                    Some((index_of(at, sizes), element(values[1], at), values[2..].iter().map(operand).collect()));
             }
             seen.steps += usize::from(seen.found.is_none());
             Ok(())
@@ -86,7 +88,9 @@ impl Module<'_> {
         let changed = || Error::invalid(format!("a NaN or an infinity came from {place}, but not when it ran again"));
         let (index, value, operands) = seen.found.ok_or_else(changed)?;
         match argument.and_then(|at| convention.origins().nth(at)) {
-            Some(Origin::Input { port, .. }) => place.op = format!("input `{}`", convention.signature.inputs[port].name),
+            Some(Origin::Input { port, .. }) => {
+                place.op = format!("input `{}`", convention.signature.inputs[port].name)
+            }
             Some(_) => place.op = format!("the weight in argument {}", argument.unwrap_or_default()),
             None => {}
         }

@@ -54,12 +54,20 @@ impl Module<'_> {
         };
         let growth = |(at, site): (usize, &precision::Site)| {
             let (before, after) = (site.operands.iter().map(|&it| error(it)).fold(0.0, f64::max), error(at));
-            Some(Growth { place: site.place.clone().filter(|_| after > before)?, element: site.element.clone(), before, after })
+            Some(Growth {
+                place: site.place.clone().filter(|_| after > before)?,
+                element: site.element.clone(),
+                before,
+                after,
+            })
         };
         let ops = sites.iter().enumerate().filter_map(growth);
         let results = sites.iter().enumerate().flat_map(|(at, site)| site.results.iter().map(move |&port| (port, at)));
         Ok(Precision {
-            results: results.sorted().map(|(port, at)| (convention.signature.outputs[port].name.clone(), error(at))).collect(),
+            results: results
+                .sorted()
+                .map(|(port, at)| (convention.signature.outputs[port].name.clone(), error(at)))
+                .collect(),
             ops: ops.sorted_by(|a, b| (b.after - b.before).total_cmp(&(a.after - a.before))).collect(),
         })
     }
@@ -75,6 +83,8 @@ impl fmt::Display for Precision {
         }
         write!(f, "{:>9} {:>9} {:>5}  op", "error in", "error out", "type")?;
         let mut shown = self.ops.iter().take(SHOWN);
-        shown.try_for_each(|Growth { place, element, before, after }| write!(f, "\n{before:9.1e} {after:9.1e} {element:>5}  {place}"))
+        shown.try_for_each(|Growth { place, element, before, after }| {
+            write!(f, "\n{before:9.1e} {after:9.1e} {element:>5}  {place}")
+        })
     }
 }
