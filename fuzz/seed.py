@@ -36,6 +36,9 @@ def main() -> None:
     tools = Path(sys.argv[1])
     for number, program in enumerate(programs()):
         save("syntax", f"seed{number}", program)
+        done = subprocess.run([tools / "hlo-translate", "--mlir-to-hlo"], input=program, capture_output=True, check=False)
+        if done.returncode == 0:
+            save("xla", f"seed{number}", re.sub(rb", metadata=\{.*", b"", done.stdout))
         version = ["current", "0.9.0", "1.8.0"][number // 2 % 3]
         target, flags = [("json", ["--mlir-to-json"]), ("vhlo", ["--serialize", f"--target={version}"])][number % 2]
         done = subprocess.run([tools / "hlo-translate", *flags], input=program, capture_output=True, check=False)
@@ -45,7 +48,8 @@ def main() -> None:
             )
         if done.returncode == 0:
             save(target, f"seed{number}", re.sub(rb"\n *", b"", done.stdout) if target == "json" else done.stdout)
-    for target, pattern in [("json", "examples/*.json"), ("vhlo", "test/**/*.mlirbc"), ("exports", "test/**/*.jax")]:
+    stored = [("json", "examples/*.json"), ("vhlo", "test/**/*.mlirbc"), ("exports", "test/**/*.jax")]
+    for target, pattern in [*stored, ("xla", "test/**/*.hlo"), ("xla", "test/**/frameworks/*.pb")]:
         for path in ROOT.glob(pattern):
             save(target, path.name, path.read_bytes())
     torch = (ROOT / "test/hlo-run/driver/torch.test").read_bytes()

@@ -59,7 +59,17 @@ pub fn refuse(bytes: &[u8]) -> Result<()> {
         |name: &str| memmem::find(&bytes[bytes.len().saturating_sub(DIRECTORY_BYTES)..], name.as_bytes()).is_some();
     let archive = ARCHIVES.iter().find(|it| bytes.starts_with(b"PK\x03\x04") && has(it.0)).map(|it| (it.1, it.2));
     let marked = MARKED.iter().find(|it| bytes.get(it.1..).is_some_and(|rest| rest.starts_with(it.0)));
-    match archive.or(marked.map(|it| (it.2, it.3))).or_else(|| protocol_buffer(bytes)) {
+    let fields = ["hlo_module {", "entry_computation_name: \""]
+        .map(|field| memmem::find(&bytes[..bytes.len().min(4096)], field.as_bytes()));
+    let printed = (
+        "HLO in the text format of protocol buffers",
+        "dump it with --xla_dump_hlo_as_text or --xla_dump_hlo_as_proto",
+    );
+    match archive
+        .or(fields.iter().all(Option::is_some).then_some(printed))
+        .or(marked.map(|it| (it.2, it.3)))
+        .or_else(|| protocol_buffer(bytes))
+    {
         Some((what, advice)) => Err(Error::unsupported(format!("the file is {what}; {advice}"))),
         None => Ok(()),
     }

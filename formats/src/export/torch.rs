@@ -23,6 +23,33 @@ struct Meta {
     input_locations: Vec<Origin>,
     #[serde(default)]
     unused_inputs: Vec<(Origin, Unused)>,
+    /// The containers of the model's inputs, as JSON.
+    input_pytree_spec: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Tree {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    /// For a dictionary, its keys as JSON.
+    context: serde_json::Value,
+    children_spec: Vec<Tree>,
+}
+
+impl Tree {
+    /// For each leaf, the keys that lead to it from the first dictionary on. The file has no other names of inputs.
+    fn keys(&self, path: &str) -> Vec<String> {
+        let keys: Vec<String> = self.context.as_str().and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
+        let inside = |(at, child): (usize, &Tree)| match keys.get(at) {
+            None if path.is_empty() => child.keys(path),
+            key => child.keys(format!("{path}.{}", key.unwrap_or(&at.to_string())).trim_start_matches('.')),
+        };
+        if self.kind.is_some() {
+            self.children_spec.iter().enumerate().flat_map(inside).collect()
+        } else {
+            vec![path.into()]
+        }
+    }
 }
 
 /// Where the value of an argument comes from.
@@ -121,7 +148,12 @@ pub fn load<'c>(context: Context<'c>, folder: &Path, weights: Weights) -> Result
             inputs.entry(*position).or_insert(Argument { ty, replaces: vec![], name: None });
         }
     }
-    let named = |(position, input)| Argument { name: Some(format!("arg{position}")), ..input };
+    let tree = meta.input_pytree_spec.and_then(|text| serde_json::from_str::<(u32, Tree)>(&text).ok());
+    let keys = tree.map(|tree| tree.1.keys("")).unwrap_or_default();
+    let named = |(position, input): (usize, _)| {
+        let key = keys.get(position).filter(|key| !key.is_empty()).cloned();
+        Argument { name: key.or_else(|| Some(format!("arg{position}"))), ..input }
+    };
     rearrange(function, &inputs.into_iter().map(named).chain(unsaved).chain(saved).collect_vec(), &[]);
     module.verified()
 }

@@ -22,12 +22,18 @@ pub struct Parser<'a> {
 
 const TABLES: [&str; 4] = ["FileNames", "FunctionNames", "FileLocations", "StackFrames"];
 
-/// Whether clean text is meant as HLO. No line of MLIR starts with `ENTRY`.
+const MOST_CLUES: usize = 64;
+
+/// Whether clean text is meant as HLO. No line of MLIR starts with `ENTRY`, or has `parameter(0)` after a shape.
 pub fn is_text(bytes: &[u8]) -> bool {
     let mut lines = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
     let first = lines.find(|line| !line.is_empty() && !line.starts_with(b"//")).unwrap_or_default();
-    let starts_line = |at: usize| bytes[..at].iter().rfind(|it| !b" \t".contains(it)).is_none_or(|&it| it == b'\n');
-    first.starts_with(b"HloModule ") || memmem::find_iter(bytes, "ENTRY ").any(starts_line)
+    let before = |at: usize| bytes[..at].rsplit(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii_start();
+    let is_instruction =
+        |at| !before(at).starts_with(b"//") && !before(at).contains(&b'"') && before(at).contains(&b'[');
+    first.starts_with(b"HloModule ")
+        || memmem::find_iter(bytes, "ENTRY ").take(MOST_CLUES).any(|at| before(at).is_empty())
+        || first.ends_with(b"{") && memmem::find_iter(bytes, " parameter(0)").take(MOST_CLUES).any(is_instruction)
 }
 
 /// An error comes with its offset.
@@ -118,8 +124,9 @@ impl<'a> Parser<'a> {
     fn attribute(&mut self) -> Result<(&'a str, Cow<'a, str>)> {
         let (name, ()) = (self.name()?, self.expect("=")?);
         let (start, value) = (self.rest(), self.value()?);
-        // Replica groups along the axes of a mesh take two words.
-        let is_cut = value.starts_with("mesh[") && self.rest().starts_with('{') && self.value().is_ok();
+        // A literal takes two words, and so do replica groups along the axes of a mesh.
+        let is_cut =
+            (name == "literal" || value.starts_with("mesh[") && self.rest().starts_with('{')) && self.value().is_ok();
         Ok((name, if is_cut { &start[..start.len() - self.text[self.at..].len()] } else { value }.into()))
     }
 
@@ -172,6 +179,7 @@ impl<'a> Parser<'a> {
     fn module(&mut self) -> Result<Module<'a>> {
         let has_header = self.eat_word("HloModule");
         let (name, attributes) = if has_header { (self.name()?, self.attributes()?) } else { ("", vec![]) };
+        self.eat(":");
         for table in TABLES {
             let is_here = self.eat_word(table);
             while is_here && self.rest().starts_with(|first: char| first.is_ascii_digit()) {

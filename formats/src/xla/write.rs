@@ -174,7 +174,7 @@ impl<'c> Writer<'c> {
         self.count += 1;
         let lines = scope.lines.replacen(&format!("  {root} = "), &format!("  ROOT {root} = "), 1);
         _ = write!(self.text, "\n{mark}f{} {{\n{lines}}}\n", self.count);
-        Ok(format!("f{}", self.count))
+        Ok(format!("f_{}", self.count))
     }
 
     /// A computation with a parameter for each argument.

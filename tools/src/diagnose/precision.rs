@@ -13,6 +13,8 @@ use crate::{CompileOptions, Module};
 
 /// The most ops that the table shows.
 const SHOWN: usize = 20;
+/// The number of later ops through which an error must last.
+const HORIZON: usize = 6;
 
 /// How far a run is from one in f64. An error is ‖value − exact‖ ÷ ‖exact‖ over a tensor. It displays as a table.
 #[derive(Clone, Debug, Serialize)]
@@ -20,7 +22,7 @@ const SHOWN: usize = 20;
 pub struct Precision {
     /// The name and the error of each result that was computed in floats.
     pub results: Vec<(String, f64)>,
-    /// The ops whose error exceeds that of their operands, by the most first.
+    /// The ops whose error exceeds that of their operands, and lasts through the next ops. The largest growth is first.
     pub ops: Vec<Growth>,
 }
 
@@ -52,14 +54,19 @@ impl Module<'_> {
             // Where all should be zero, all that is there is error.
             Some(&[distance, size]) => (distance / if size == 0.0 { distance } else { size }).sqrt(),
         };
+        // An error counts as far as it lasts. That of a mean near zero is large, and gone once the mean is subtracted.
+        let mut lasting = (0..sites.len()).map(error).collect_vec();
+        for _ in 0..HORIZON {
+            let mut later = vec![None::<f64>; sites.len()];
+            for (site, &own) in sites.iter().zip(&lasting) {
+                site.operands.iter().for_each(|&it| later[it] = Some(later[it].map_or(own, |other| other.max(own))));
+            }
+            lasting.iter_mut().zip(later).for_each(|(own, later)| *own = own.min(later.unwrap_or(*own)));
+        }
         let growth = |(at, site): (usize, &precision::Site)| {
             let (before, after) = (site.operands.iter().map(|&it| error(it)).fold(0.0, f64::max), error(at));
-            Some(Growth {
-                place: site.place.clone().filter(|_| after > before)?,
-                element: site.element.clone(),
-                before,
-                after,
-            })
+            let place = site.place.clone().filter(|_| lasting[at] > before)?;
+            Some((lasting[at] - before, Growth { place, element: site.element.clone(), before, after }))
         };
         let ops = sites.iter().enumerate().filter_map(growth);
         let results = sites.iter().enumerate().flat_map(|(at, site)| site.results.iter().map(move |&port| (port, at)));
@@ -68,7 +75,7 @@ impl Module<'_> {
                 .sorted()
                 .map(|(port, at)| (convention.signature.outputs[port].name.clone(), error(at)))
                 .collect(),
-            ops: ops.sorted_by(|a, b| (b.after - b.before).total_cmp(&(a.after - a.before))).collect(),
+            ops: ops.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|it| it.1).collect(),
         })
     }
 }
