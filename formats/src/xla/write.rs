@@ -173,7 +173,7 @@ impl<'c> Writer<'c> {
         };
         self.count += 1;
         let lines = scope.lines.replacen(&format!("  {root} = "), &format!("  ROOT {root} = "), 1);
-        _ = write!(self.text, "\n{mark}f{} {{\n{lines}}}\n", self.count);
+        _ = write!(self.text, "\n{mark}f_{} {{\n{lines}}}\n", self.count);
         Ok(format!("f_{}", self.count))
     }
 

@@ -21,7 +21,7 @@
 // DUMP: linalg.generic
 
 // RUN: hlo-run %s --entry square --random-inputs 7 --repeat 3 --profile 2>&1 | FileCheck %s --check-prefix=PROFILE
-// PROFILE:      share total ms calls kernel
+// PROFILE:      share total ms calls rate parts kernel
 // PROFILE-NEXT: % {{[0-9.]+}} 3 {{.*}}flags.mlir:
 
 // Tuples are flattened, and tokens need no value.
