@@ -1,22 +1,40 @@
 //! How much a launch does: for the runtime to divide it, and for the profile.
 
 use hlo_runtime::compiled::{Effort, TASK_CYCLES};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::nest::{Launch, Nest};
-use crate::program::{Program, View};
+use crate::program::{Definition, Program, View};
 use crate::scalar::{Binary, Buffer, Graph, Id, Ids, Kind, depends};
 use crate::schedule::{cycles, iterations};
 
 /// The most cycles that one nest is said to take, so that sums do not overflow.
 const MAX_CYCLES: i64 = 1 << 50;
 
+/// What one core gets from memory.
+const COLD_BYTES_PER_CYCLE: f64 = 4.0;
+
+/// The bytes of the inputs that a nest reads, if the program's inputs are too large to stay in the cache.
+fn cold_bytes(graph: &Graph, program: &Program<'_>, nest: &Nest) -> f64 {
+    let read = |load: Id| {
+        let Buffer::Tensor(tensor) = graph.buffer(load)? else { return None };
+        let loops = nest.all_loops().filter(|&index| graph.is_static(index) && graph.depends(load) & graph.depends(index) != 0);
+        let reached = iterations(graph, loops) * graph.ty(load).bytes() as f64;
+        let whole = bytes(graph, program, &program.view(tensor))? as f64;
+        matches!(program[tensor].definition, Definition::Given(_)).then_some((tensor, reached.min(whole)))
+    };
+    let loads = graph.loads(nest.expressions().filter(|_| program.has_cold_inputs)).into_iter().filter_map(read);
+    loads.unique_by(|load| load.0).map(|load| load.1).sum()
+}
+
 /// About how many cycles a launch takes.
-pub fn work(graph: &mut Graph, launch: &Launch) -> Id {
-    let mut total = graph.index(0);
+pub fn work(graph: &mut Graph, program: &Program<'_>, launch: &Launch) -> Id {
+let mut total = graph.index(0);
     for nest in &launch.nests {
         let (fixed, dynamic): (Ids, Ids) = nest.all_loops().partition(|&index| graph.is_static(index));
-        let each = graph.index(((cycles(graph, nest) * iterations(graph, fixed)) as i64).clamp(1, MAX_CYCLES));
+        let cycles = (cycles(graph, nest) * iterations(graph, fixed)).max(cold_bytes(graph, program, nest) / COLD_BYTES_PER_CYCLE);
+let each = graph.index((cycles as i64).clamp(1, MAX_CYCLES));
         let extents: Ids = dynamic.into_iter().map(|index| graph.extent(index)).chain([each]).collect();
         let product = graph.volume(&extents);
         total = graph.binary(Binary::Add, total, product);
@@ -41,7 +59,7 @@ fn operations(graph: &Graph, nest: &Nest) -> f64 {
 
 /// The effort of a launch that can be cut into so many pieces.
 pub fn of_launch(graph: &mut Graph, program: &Program<'_>, launch: &Launch, pieces: f64) -> Effort {
-    let (mut effort, mut touched, work) = (Effort::default(), FxHashMap::default(), work(graph, launch));
+    let (mut effort, mut touched, work) = (Effort::default(), FxHashMap::default(), work(graph, program, launch));
     let Some(work) = graph.as_int(work) else { return effort };
     for nest in &launch.nests {
         effort.operations += (operations(graph, nest) * iterations(graph, nest.all_loops())) as u64;

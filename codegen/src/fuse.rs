@@ -212,7 +212,7 @@ impl Fuser<'_, '_> {
         if demands.iter().any(|demand| self.is_deep(demand)) {
             return false;
         }
-        if program.graph.total_cost(body.iter().copied()) == 0 {
+        if self.unpacking.is_pattern(tensor) || program.graph.total_cost(body.iter().copied()) == 0 {
             return true;
         }
         let evaluations = demands.iter().map(|demand| {

@@ -204,3 +204,32 @@ fn word(graph: &mut Graph, factor: Id, (step, coarse): (Id, Id), fields: i64) ->
     }
     word
 }
+
+/// In a scheduled reduction along vectors of 16 lanes, turns what is computed from a 4-bit field into a choice among
+/// its 16 values. Those are computed once for all lanes, and for all fields that share a scale.
+pub fn tabulate_fields(graph: &mut Graph, nest: &mut Nest) {
+    let is_due = |&(vector, lanes, _): &(Id, i64, i64)| lanes == MAX_TABLE_ENTRIES && nest.reduced().contains(&vector);
+    let Some((vector, ..)) = nest.tile.vector.filter(is_due) else { return };
+    let varies = |graph: &Graph, id: Id| graph.depends(id) & (graph.depends(vector) | depends::ACCUMULATOR) != 0;
+    let is_field = |graph: &Graph, id: Id| {
+        let (low, high) = graph.range(id);
+        graph.ty(id) == Ty::I32 && graph.depends(id) & depends::MEMORY != 0 && low >= 0 && high < MAX_TABLE_ENTRIES
+    };
+    let mut pairs = vec![];
+    for id in graph.reachable(nest.level(true), |id| varies(graph, id)) {
+        for factor in graph[id].operands.clone().into_iter().take(if graph[id].kind == Kind::Fma { 2 } else { 0 }) {
+            let inside = graph.reachable([factor], |id| varies(graph, id) && !is_field(graph, id));
+            let operands = inside.iter().flat_map(|&id| graph[id].operands.iter().copied());
+            let fields = operands.filter(|&id| varies(graph, id) && is_field(graph, id)).unique().exactly_one().ok();
+            let is_plain = |&id: &Id| matches!(graph[id].kind, Kind::Cast(_) | Kind::Binary(_) | Kind::Pick);
+            let Some(field) = fields.filter(|_| graph.ty(factor) == Ty::F32 && inside.len() > 1 && inside.iter().all(is_plain)) else {
+                continue;
+            };
+            let lane = graph.node(Kind::Lane(MAX_TABLE_ENTRIES as u32), Ty::I64, &[]);
+            let entries = graph.cast(Cast::Signed, lane, Ty::I32);
+            let table = graph.substitute(&[factor], [(field, entries)])[0];
+            pairs.push((factor, graph.node(Kind::Pick, Ty::F32, &[field, table])));
+        }
+    }
+    nest.substitute(graph, pairs);
+}

@@ -183,7 +183,9 @@ pub struct Program<'c> {
     /// What the profile calls each site that copies.
     pub reasons: FxHashMap<usize, &'static str>,
     pub packed: Vec<crate::Packed>,
-    variables: u32,
+    /// Whether the inputs are too large to stay in the cache between calls.
+pub has_cold_inputs: bool,
+variables: u32,
 }
 
 /// The type of an element's parts, and how many it has.

@@ -359,7 +359,7 @@ impl<'c> Host<'_, 'c> {
                 .zip(first.divided())
                 .for_each(|(range, &index)| *range = (graph.extent(index), first.tile.step(index))),
         }
-        let (work, block) = (work(graph, launch), self.functions.block(graph, self.machine, launch));
+        let (work, block) = (work(graph, self.program, launch), self.functions.block(graph, self.machine, launch));
         let is_small =
             graph.as_int(work).is_some_and(|cycles| (cycles as f64) < PARALLEL_CYCLES) || first.divided().is_empty();
         let [height, width] = ranges.map(|range| self.e.scalar(range.0));

@@ -158,6 +158,17 @@ impl Loops<'_, '_, '_> {
         graph.loads(nest.level(true)).into_iter().filter_map(stream).collect()
     }
 
+    /// If a tile's rows of an operand follow each other: the part of a later tile that this step asks for, so that memory
+    /// is read from start to end.
+    pub fn in_order(&mut self, load: Id, rows: i64, distance: i64) -> Option<Id> {
+        let (graph, reduced) = (&mut *self.e.graph, self.nest.reduced());
+        let (offset, zero) = (graph[load].operands[0], graph.index(0));
+        let (along, steps) = (self.nest.tile.unrolled?.0, iterations(graph, reduced.iter().copied()));
+        (graph.are_static(reduced.iter().copied()) && graph.stride(offset, along)? as f64 == steps).then_some(())?;
+        let start = graph.substitute(&[offset], reduced.iter().map(|&index| (index, zero)))[0];
+        Some(graph.linear([(offset, rows), (start, 1 - rows)], distance))
+    }
+
     /// What takes the place of the load of a weight's panels, for one vector of a tile.
     fn panel_pair(&mut self, (first, lanes): (i64, i64), row: Option<(Id, Id)>) -> Option<(Id, Id)> {
         let load = self.nest.tile.panel?;

@@ -170,7 +170,11 @@ impl<'c> Loops<'_, '_, 'c> {
         let roots = roots.collect_vec();
         let state = self.reduce(self.nest.loops.len(), &roots, init, &mut |this, size, mut state| {
             for &(load, distance) in &streams {
-                let ahead = this.e.graph.linear([(this.e.graph[load].operands[0], 1)], distance);
+                if let Some(offset) = this.in_order(load, rows as i64, distance) {
+this.ask_for(load, offset, size * rows as i64);
+continue;
+}
+let ahead = this.e.graph.linear([(this.e.graph[load].operands[0], 1)], distance);
                 let offsets = results.iter().map(|row| this.e.graph.substitute(&[ahead], row.pairs.iter().copied())[0]);
                 offsets.unique().collect_vec().into_iter().for_each(|offset| this.ask_for(load, offset, size));
             }
