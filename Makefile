@@ -18,7 +18,7 @@ export MLIR_SYS_220_PREFIX := $(LLVM)
 export TABLEGEN_220_PREFIX ?= $(LLVM)
 export LIBCLANG_PATH ?= $(LLVM)/lib
 
-.PHONY: build wheel demo bench test test-python test-jax test-torch test-mpi test-install lit lint semver dist soak fuzz valgrind llvm
+.PHONY: build wheel demo bench cliffs test test-python test-jax test-torch test-mpi test-install lit lint semver dist soak fuzz valgrind llvm
 
 build: llvm
 	cargo build --release --locked --features "$(FEATURES)"
@@ -71,6 +71,9 @@ bench: build target/peers/bin/iree-compile target/python/has-wheel
 	target/peers/bin/python bench/peers.py --bin $(BIN)
 	cargo bench --locked --bench device
 	$(PYTHON) bench/from_python.py
+
+cliffs: target/python/has-wheel
+	$(PYTHON) bench/cliffs.py
 
 dist: build
 	bash packaging/dist.sh $(BIN)

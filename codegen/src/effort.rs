@@ -13,13 +13,14 @@ use crate::schedule::{cycles, iterations};
 const MAX_CYCLES: i64 = 1 << 50;
 
 /// What one core gets from memory.
-const COLD_BYTES_PER_CYCLE: f64 = 4.0;
+const COLD_BYTES_PER_CYCLE: f64 = 3.0;
 
 /// The bytes of the inputs that a nest reads, if the program's inputs are too large to stay in the cache.
 fn cold_bytes(graph: &Graph, program: &Program<'_>, nest: &Nest) -> f64 {
     let read = |load: Id| {
         let Buffer::Tensor(tensor) = graph.buffer(load)? else { return None };
-        let loops = nest.all_loops().filter(|&index| graph.is_static(index) && graph.depends(load) & graph.depends(index) != 0);
+        let loops =
+            nest.all_loops().filter(|&index| graph.is_static(index) && graph.depends(load) & graph.depends(index) != 0);
         let reached = iterations(graph, loops) * graph.ty(load).bytes() as f64;
         let whole = bytes(graph, program, &program.view(tensor))? as f64;
         matches!(program[tensor].definition, Definition::Given(_)).then_some((tensor, reached.min(whole)))
@@ -30,11 +31,12 @@ fn cold_bytes(graph: &Graph, program: &Program<'_>, nest: &Nest) -> f64 {
 
 /// About how many cycles a launch takes.
 pub fn work(graph: &mut Graph, program: &Program<'_>, launch: &Launch) -> Id {
-let mut total = graph.index(0);
+    let mut total = graph.index(0);
     for nest in &launch.nests {
         let (fixed, dynamic): (Ids, Ids) = nest.all_loops().partition(|&index| graph.is_static(index));
-        let cycles = (cycles(graph, nest) * iterations(graph, fixed)).max(cold_bytes(graph, program, nest) / COLD_BYTES_PER_CYCLE);
-let each = graph.index((cycles as i64).clamp(1, MAX_CYCLES));
+        let cycles = (cycles(graph, nest) * iterations(graph, fixed))
+            .max(cold_bytes(graph, program, nest) / COLD_BYTES_PER_CYCLE);
+        let each = graph.index((cycles as i64).clamp(1, MAX_CYCLES));
         let extents: Ids = dynamic.into_iter().map(|index| graph.extent(index)).chain([each]).collect();
         let product = graph.volume(&extents);
         total = graph.binary(Binary::Add, total, product);

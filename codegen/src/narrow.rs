@@ -222,7 +222,9 @@ pub fn tabulate_fields(graph: &mut Graph, nest: &mut Nest) {
             let operands = inside.iter().flat_map(|&id| graph[id].operands.iter().copied());
             let fields = operands.filter(|&id| varies(graph, id) && is_field(graph, id)).unique().exactly_one().ok();
             let is_plain = |&id: &Id| matches!(graph[id].kind, Kind::Cast(_) | Kind::Binary(_) | Kind::Pick);
-            let Some(field) = fields.filter(|_| graph.ty(factor) == Ty::F32 && inside.len() > 1 && inside.iter().all(is_plain)) else {
+            let Some(field) =
+                fields.filter(|_| graph.ty(factor) == Ty::F32 && inside.len() > 1 && inside.iter().all(is_plain))
+            else {
                 continue;
             };
             let lane = graph.node(Kind::Lane(MAX_TABLE_ENTRIES as u32), Ty::I64, &[]);

@@ -184,8 +184,8 @@ pub struct Program<'c> {
     pub reasons: FxHashMap<usize, &'static str>,
     pub packed: Vec<crate::Packed>,
     /// Whether the inputs are too large to stay in the cache between calls.
-pub has_cold_inputs: bool,
-variables: u32,
+    pub has_cold_inputs: bool,
+    variables: u32,
 }
 
 /// The type of an element's parts, and how many it has.

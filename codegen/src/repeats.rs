@@ -52,9 +52,9 @@ pub fn estimates(program: &Program<'_>, inputs: &[Vec<TensorId>]) -> Vec<u32> {
 /// The tensors that a contraction should make from narrower ones as it goes, since it shares that work among its tiles.
 pub struct Unpacking {
     is_unpacked: Vec<bool>,
-/// Whether it is cheap, and follows from indices alone, as the mask that picks a field does.
-is_pattern: Vec<bool>,
-inputs: Vec<Vec<TensorId>>,
+    /// Whether it is cheap, and follows from indices alone, as the mask that picks a field does.
+    is_pattern: Vec<bool>,
+    inputs: Vec<Vec<TensorId>>,
 }
 
 impl Unpacking {
@@ -79,11 +79,12 @@ impl Unpacking {
                 .push(is_large && is_read && cost <= MAX_UNPACKING_INSTRUCTIONS && read <= MAX_STORED_SHARE * bytes);
         }
         let is_pattern = chains.iter().map(|&(cost, read)| cost <= CHEAP_INSTRUCTIONS && read == 0.0).collect();
-Self { is_unpacked, is_pattern, inputs: inputs.to_vec() } }
+        Self { is_unpacked, is_pattern, inputs: inputs.to_vec() }
+    }
 
-pub fn is_pattern(&self, tensor: TensorId) -> bool {
-self.is_pattern[tensor as usize]
-}
+    pub fn is_pattern(&self, tensor: TensorId) -> bool {
+        self.is_pattern[tensor as usize]
+    }
 
     pub fn covers(&self, tensor: TensorId) -> bool {
         self.is_unpacked[tensor as usize]

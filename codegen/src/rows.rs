@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::machine::Machine;
 use super::nest::{Launch, Nest, Rows};
 use super::program::{Definition, Program, Step, TensorId, parts, visit};
-use super::scalar::{Buffer, Id};
+use super::scalar::{Buffer, Id, Ids};
+use super::schedule::iterations;
 
 const MAX_NESTS: usize = 12;
 /// How many blocks of the widest tensor fit in the first cache.
@@ -28,6 +29,49 @@ pub fn keeps_to_row(program: &Program<'_>, row: Id, tensor: TensorId, offset: Id
     (stride.checked_mul(graph.trips(row)) == Some(size) && low >= 0 && high < size).then_some(())
 }
 
+/// The fewest rows of a batched product that repay packing its operand again.
+const MIN_CUT_ROWS: i64 = 48;
+
+/// Cuts each batch of a product into blocks of rows, which become batches, if the rows are too many for the cache and
+/// the packed operand is small. The scores of attention then pass through a group block by block.
+fn cut_batches(program: &mut Program<'_>, machine: &Machine, nest: &mut Nest) -> Option<()> {
+    let (graph, (along, step), vector) = (&program.graph, nest.tile.unrolled?, nest.tile.vector?.0);
+    let batches = nest.loops.strip_suffix(&[vector, along]).filter(|batches| !batches.is_empty())?;
+    let (batches, rows) = (Ids::from_slice(batches), graph.trips(along));
+    let is_plain = graph.are_static(nest.all_loops()) && nest.serial.is_none() && nest.tile.panel.is_none();
+    let follows_batches = |&id: &Id| batches.iter().all(|&index| graph.depends(id) & graph.depends(index) != 0);
+    let packed = iterations(graph, nest.reduced().iter().copied().chain([vector])) as i64
+        * graph.ty(*nest.tile.packed.first()?).bytes();
+    (is_plain && nest.tile.packed.iter().all(follows_batches) && 2 * packed <= machine.l2.max(1 << 20)).then_some(())?;
+    let count = iterations(graph, batches.iter().copied()) as i64 * rows;
+    let touched = nest.written().chain(program.loaded(nest.expressions()));
+    let inner = touched.filter(|&it| !matches!(program[it].definition, Definition::Given(_)));
+    let row = inner.filter_map(|tensor| program.static_bytes(tensor)).max()? / count.max(1);
+    (rows * row > machine.l2 / 2 && rows * row > 2 * packed).then_some(())?;
+    let block = (MIN_CUT_ROWS.max(step)..=(machine.l2 / 4 / row).max(2 * MIN_CUT_ROWS))
+        .rev()
+        .find(|block| rows % block == 0 && *block < rows)?;
+
+    let graph = &mut program.graph;
+    let [outer, within] = nest.fresh_loops(graph, [count / block, block]);
+    let extents: Ids = batches.iter().map(|&index| graph.extent(index)).collect();
+    let extents: Ids = extents.into_iter().chain([graph.index(rows / block)]).collect();
+    let mut indices = graph.unflatten(outer, &extents);
+    indices[batches.len()] = graph.linear([(indices[batches.len()], block), (within, 1)], 0);
+    nest.substitute(graph, batches.into_iter().chain([along]).zip(indices));
+    (nest.loops, nest.tile.unrolled) = (Ids::from_slice(&[outer, vector, within]), Some((within, step)));
+    Some(())
+}
+
+fn cut_all(program: &mut Program<'_>, machine: &Machine, steps: &mut [Step]) {
+    for step in steps {
+        step.nested().into_iter().for_each(|inner| cut_all(program, machine, inner));
+        if let Step::Launch(launch) = step {
+            cut_batches(program, machine, &mut launch.nests[0]);
+        }
+    }
+}
+
 pub fn group(program: &mut Program<'_>, machine: &Machine) {
     let mut readers = vec![0; program.tensors.len()];
     visit(&program.body.steps, &mut |step| {
@@ -35,6 +79,7 @@ pub fn group(program: &mut Program<'_>, machine: &Machine) {
     });
     program.body.yielded.tensors.iter().for_each(|view| readers[view.tensor as usize] += 1);
     let mut steps = std::mem::take(&mut program.body.steps);
+    cut_all(program, machine, &mut steps);
     Grouper { program, machine, readers }.block(&mut steps);
     program.body.steps = steps;
 }

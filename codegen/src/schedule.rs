@@ -3,7 +3,7 @@
 use super::machine::Machine;
 use super::nest::{Nest, Tile};
 use super::panels::weight_of;
-use super::scalar::{Graph, Id, depends};
+use super::scalar::{Binary, Graph, Id, Kind, depends};
 use super::tables::table_loops;
 use super::tiling::MAX_TILE_SIDE;
 
@@ -235,7 +235,13 @@ impl<'a> Scheduler<'a> {
     /// Whether neighbouring results of a reduction along vectors have an operand in common.
     fn shares_rows(&self) -> bool {
         let is_shared = |load: &Access| self.reuse(load.offset).next().is_some() && self.novelty(load.offset) == 1.0;
-        self.nest.stores_at(true).next().is_none() && self.inner_loads().any(is_shared)
+        // Sharing a mask or a bias gains less than keeping the rows in the order of the nests around.
+        let sums = self.computed.iter().any(|&id| {
+            matches!(self.graph[id].kind, Kind::Fma | Kind::Dot(_) | Kind::Binary(Binary::Add))
+                && self.graph.depends(id) & depends::ACCUMULATOR != 0
+        });
+        let pays = sums || self.nest.loops.len() == 1 || self.inner_loads().all(is_shared);
+        self.nest.stores_at(true).next().is_none() && pays && self.inner_loads().any(is_shared)
     }
 
     /// A tile of two vectors, if the body is a long chain that leaves the processor waiting.
@@ -244,8 +250,8 @@ impl<'a> Scheduler<'a> {
             && iterations(self.graph, self.nest.all_loops()) >= MIN_CHAINED_ITERATIONS
             && self.graph.trips(vector) >= 4 * self.lanes
             && self.accesses.iter().all(|access| matches!(self.graph.stride(access.offset, vector), Some(0 | 1)));
-        let factor = std::env::var("WIDE").map_or(2, |it| it.parse().unwrap());
-        Tile { vector: Some((vector, if is_chain { factor * self.lanes } else { self.lanes }, 1)), ..Tile::default() }
+
+        Tile { vector: Some((vector, if is_chain { 2 * self.lanes } else { self.lanes }, 1)), ..Tile::default() }
     }
 
     fn tile(&self) -> Tile {

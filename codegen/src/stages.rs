@@ -65,7 +65,7 @@ fn schedule_steps(program: &mut Program<'_>, machine: &Machine, steps: &mut Vec<
                 before.push(partial);
             }
             before.extend(fill_tables(program, machine, &mut launch.nests[0], named));
-narrow::tabulate_fields(&mut program.graph, &mut launch.nests[0]);
+            narrow::tabulate_fields(&mut program.graph, &mut launch.nests[0]);
             steps.extend(
                 before
                     .into_iter()
@@ -88,8 +88,8 @@ fn plan<'c>(
         return Err(module.location().error(format_args!("there is no input {input} to donate")));
     }
     program.graph.vectors = machine.vectors;
-let bytes = program.arguments.iter().filter_map(|&input| program.static_bytes(input)).fold(0, i64::saturating_add);
-program.has_cold_inputs = bytes > machine.l2 * machine.threads;
+    let bytes = program.arguments.iter().filter_map(|&input| program.static_bytes(input)).fold(0, i64::saturating_add);
+    program.has_cold_inputs = bytes > machine.l2 * machine.threads;
     let given = options.weights.iter().filter_map(|&input| program.arguments.get(input).copied());
     program.graph.weights =
         given.filter(|&it| program[it].element.bits() >= 8 && !program[it].element.is_complex()).collect();

@@ -37,6 +37,8 @@ const TRANSPOSED_COLUMN_BYTES: i64 = 256;
 /// How many second caches the rows that share a packed operand may fill, at this many bytes an element.
 const PACKED_ROWS_L2S: i64 = 8;
 const PACKED_ROWS_ELEMENT_BYTES: f64 = 4.0;
+/// The share of one that they may fill if the operand was packed ahead, so that more blocks cost nothing.
+const PANEL_ROWS_L2_SHARE: f64 = 0.4;
 /// The fewest rows that repay packing an operand again.
 const MIN_PACKED_ROWS: f64 = 256.0;
 
@@ -132,7 +134,11 @@ impl Functions {
             &[first, _] if !nest.tile.packed.is_empty() && nest.tile.vector.is_some_and(|vector| vector.0 == first) => {
                 let row = PACKED_ROWS_ELEMENT_BYTES * iterations(graph, nest.all_loops().skip(2));
                 let least = MIN_PACKED_ROWS / iterations(graph, nest.loops[2..].iter().copied());
-                ((PACKED_ROWS_L2S * machine.l2) as f64 / row).max(least).ceil() as i64
+                if !nest.tile.is_packed_ahead() {
+                    return ((PACKED_ROWS_L2S * machine.l2) as f64 / row).max(least).ceil() as i64;
+                }
+
+                (PANEL_ROWS_L2_SHARE * machine.l2 as f64 / row).max(least / 2.0).ceil() as i64
             }
             _ => i64::MAX,
         }

@@ -10,8 +10,10 @@ use crate::scalar::{Buffer, Graph, Id, Ids, Kind, Ty};
 use crate::schedule::{is_transposed, iterations};
 
 /// How far ahead a reduction along vectors asks for its rows, and the least bytes of an operand for which it does.
-const STREAMED_AHEAD_BYTES: i64 = 4096;
-const MIN_STREAMED_BYTES: f64 = 65536.0;
+const STREAMED_AHEAD_BYTES: i64 = 12288;
+const MIN_STREAMED_BYTES: f64 = 49152.0;
+/// The same for a nest that only widens, which as a member of a group runs too briefly for the hardware to follow.
+const WIDENED_AHEAD_BYTES: i64 = 4096;
 /// A reduction of fewer steps packs too little to be worth prefetching.
 const MIN_PREFETCHED_STEPS: f64 = 64.0;
 /// The most rows of the next packing that one tile asks for.
@@ -156,6 +158,17 @@ impl Loops<'_, '_, '_> {
                 .then(|| (load, tile * (STREAMED_AHEAD_BYTES / bytes / tile).max(1)))
         };
         graph.loads(nest.level(true)).into_iter().filter_map(stream).collect()
+    }
+
+    /// Asks for what follows, if the nest widens one tensor into another.
+    pub fn widen_ahead(&mut self, loads: &[Id], columns: i64) -> Option<()> {
+        let (graph, &[load], [store]) = (&mut *self.e.graph, loads, &self.nest.stores[..]) else { return None };
+        let (offset, bytes) = (graph[load].operands[0], graph.ty(load).bytes());
+        let is_long = iterations(graph, self.nest.all_loops()) * bytes as f64 > WIDENED_AHEAD_BYTES as f64;
+        (is_long && offset == store.offset && bytes < graph.ty(store.value).bytes()).then_some(())?;
+        let ahead = graph.linear([(offset, 1)], WIDENED_AHEAD_BYTES / bytes);
+        self.ask_for(load, ahead, columns);
+        Some(())
     }
 
     /// If a tile's rows of an operand follow each other: the part of a later tile that this step asks for, so that memory

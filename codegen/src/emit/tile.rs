@@ -99,6 +99,7 @@ impl<'c> Loops<'_, '_, 'c> {
                     self.e.graph.loads(nest.expressions()),
                     pieces.iter().map(|piece| piece.pairs.clone()).collect_vec(),
                 );
+                self.widen_ahead(&loads, span.columns);
                 nest.tile
                     .unrolled
                     .into_iter()
@@ -171,10 +172,10 @@ impl<'c> Loops<'_, '_, 'c> {
         let state = self.reduce(self.nest.loops.len(), &roots, init, &mut |this, size, mut state| {
             for &(load, distance) in &streams {
                 if let Some(offset) = this.in_order(load, rows as i64, distance) {
-this.ask_for(load, offset, size * rows as i64);
-continue;
-}
-let ahead = this.e.graph.linear([(this.e.graph[load].operands[0], 1)], distance);
+                    this.ask_for(load, offset, size * rows as i64);
+                    continue;
+                }
+                let ahead = this.e.graph.linear([(this.e.graph[load].operands[0], 1)], distance);
                 let offsets = results.iter().map(|row| this.e.graph.substitute(&[ahead], row.pairs.iter().copied())[0]);
                 offsets.unique().collect_vec().into_iter().for_each(|offset| this.ask_for(load, offset, size));
             }

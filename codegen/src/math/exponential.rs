@@ -34,7 +34,7 @@ impl<'f> Reduced<'f> {
     /// For x of any size, with a result that `scale` can finish.
     fn saturating(x: Term<'f>) -> Self {
         // At the lower end the scale is 0, so a masked element makes no product underflow, which takes Intel's cores long.
-let (underflow, overflow) = x.pick((-176.0, 89.0), (-1418.0, 710.0));
+        let (underflow, overflow) = x.pick((-176.0, 89.0), (-1418.0, 710.0));
         Self::new(x.at_least(underflow).at_most(overflow), 2 * x.format().bias)
     }
 
