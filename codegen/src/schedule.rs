@@ -226,7 +226,11 @@ impl<'a> Scheduler<'a> {
             }
             Some(_) => {
                 let gain = if self.shares_rows() && self.is_light(true) { EXPECTED_TILE_GAIN } else { 1.0 };
-                level(false, None) + steps * level(true, vector) / gain + LANE_MERGE_INSTRUCTIONS
+                let merge =
+                    self.nest.merge.as_ref().map_or(0, |merge| self.graph.total_cost(merge.merged.iter().copied()));
+                level(false, None)
+                    + steps * level(true, vector) / gain
+                    + LANE_MERGE_INSTRUCTIONS * f64::from(merge / 2).max(1.0)
             }
             None => level(false, None) + steps * level(true, None),
         }

@@ -190,18 +190,39 @@ impl<'c> Loops<'_, '_, 'c> {
         let mut totals = self.evaluate(&fold.init, &results);
         for (row, totals) in totals.chunks_mut(each).enumerate() {
             let own = pieces.iter().zip(state.chunks(each)).skip(row).step_by(rows);
-            for (count, alike) in &own.chunk_by(|(piece, _)| piece.lanes) {
-                let parts = alike.map(|(_, part)| part.to_vec());
-                let vectors = parts.reduce(|x, y| self.merged(merge, count, [&x, &y])).expect("a group has members");
-                for lane in self.halved(merge, vectors, count) {
-                    let merged = self.merged(merge, 1, [totals, &lane]);
-                    totals.copy_from_slice(&merged);
-                }
+            // A narrower vector is filled up with what changes nothing.
+            let count = slots.iter().map(|slot| slot.1 as usize).max().unwrap_or(1).next_power_of_two();
+            let neutral: State = merge.neutral.iter().map(|&id| self.e.vector(id, count)).collect();
+            let parts = own
+                .map(|(piece, part)| {
+                    part.iter()
+                        .zip(&neutral)
+                        .map(|(&value, &rest)| {
+                            self.filled(Lanes { value, count: piece.lanes }, Lanes { value: rest, count })
+                        })
+                        .collect_vec()
+                })
+                .collect_vec();
+            let Some(vectors) = parts.into_iter().reduce(|x, y| self.merged(merge, count, [&x, &y])) else { continue };
+            for lane in self.halved(merge, vectors, count) {
+                let merged = self.merged(merge, 1, [totals, &lane]);
+                totals.copy_from_slice(&merged);
             }
         }
         self.bind_state(&results, &totals);
         let stores = self.stores(false, &results);
         self.e.store_all(&stores);
+    }
+
+    /// `rest`, with the lanes of `first` at its start.
+    fn filled(&self, first: Lanes<'c>, rest: Lanes<'c>) -> Value<'c> {
+        let (b, lanes) = (self.e.b, 0..rest.count);
+        let long = match first.count {
+            count if count == rest.count => return first.value,
+            1 => b.splat(first.value, rest.count),
+            count => b.shuffle(first.value, first.value, lanes.clone().map(|lane| lane % count)),
+        };
+        b.shuffle(long, rest.value, lanes.map(|lane| if lane < first.count { lane } else { rest.count + lane }))
     }
 
     fn merged(&mut self, merge: &Merge, count: usize, sides: [&[Value<'c>]; 2]) -> State<'c> {
@@ -219,7 +240,7 @@ impl<'c> Loops<'_, '_, 'c> {
 
     /// Merges the halves of vectors for as long as they have any, and gives the lanes that are left.
     fn halved(&mut self, merge: &Merge, mut vectors: State<'c>, mut count: usize) -> Vec<State<'c>> {
-        while count > 2 && count.is_multiple_of(2) {
+        while count > 2 {
             count /= 2;
             let [low, high]: [State; 2] = [0, count]
                 .map(|first| vectors.iter().map(|&all| self.e.b.shuffle(all, all, first..first + count)).collect());

@@ -39,10 +39,11 @@ impl<'c> Reducer<'c> {
         Kind::of(op).filter(|kind| takes_both && is_alone && kind.has(Traits::COMMUTATIVE))
     }
 
-    /// The type in which a sum of narrow floats is kept, if this is one.
-    fn wide_sum(&self) -> Option<ElementType> {
+    /// The op and the type in which it is carried out, for a sum, a maximum or a minimum of narrow floats.
+    fn wide(&self) -> Option<(Kind, ElementType)> {
         let element = self.initial[0].element;
-        (widened(element) != element && self.single_op() == Some(Kind::Add)).then(|| widened(element))
+        let kind = self.single_op().filter(|kind| matches!(kind, Kind::Add | Kind::Maximum | Kind::Minimum))?;
+        (widened(element) != element).then(|| (kind, widened(element)))
     }
 
     /// Folds the elements that `read` gives into results of this shape, whose dimensions follow the loops `kept`.
@@ -54,10 +55,9 @@ impl<'c> Reducer<'c> {
         kept: &[usize],
         read: impl Fn(&Point<'_, 'c>) -> Vec<Scalar<'c>>,
     ) -> Vec<Tensor<'c>> {
-        if let Some(wide) = self.wide_sum() {
+        if let Some((kind, wide)) = self.wide() {
             let start = Tensor::splat(b.convert(self.initial[0], wide), shape);
-            let sum =
-                nest.fold(&[start], kept, |point, sum| vec![b.binary(Kind::Add, sum[0], b.widen(read(point)[0]))]);
+            let sum = nest.fold(&[start], kept, |point, sum| vec![b.binary(kind, sum[0], b.widen(read(point)[0]))]);
             return vec![b.converted(&sum[0], self.initial[0].element)];
         }
         let start: Vec<_> = self.initial.iter().map(|&initial| Tensor::splat(initial, shape)).collect();

@@ -21,14 +21,15 @@ pub struct Scan<'c> {
 }
 
 impl<'c> Scan<'c> {
-    /// Shorter windows are folded one by one at little cost.
+    /// Shorter windows along the last axis are folded one by one at little cost.
     const SHORTEST: i64 = 16;
 
     pub fn of(b: &Lowering<'c>, reducer: &Reducer<'c>, slides: &[Slide<'c>], shape: &[Value<'c>]) -> Option<Self> {
         let mut moving = slides.iter().enumerate().filter(|(_, slide)| !slide.is_trivial(b));
         let (axis, slide) = moving.next().filter(|_| moving.next().is_none())?;
         let (zero, Padding { low, high, interior }) = (b.index(0), slide.padding);
-        let is_long = b.known(slide.size).is_none_or(|size| size >= Self::SHORTEST);
+        let is_long =
+            b.known(slide.size).is_none_or(|size| size >= Self::SHORTEST || axis + 1 < shape.len() && size > 1);
         (is_long && b.is_single(&[slide.stride, slide.dilation]) && interior == zero).then_some(())?;
         let reverse = high != zero;
         let (edge, other) = if reverse { (high, low) } else { (low, high) };

@@ -235,8 +235,34 @@ impl<'c> Padding<'c> {
 }
 
 pub fn pad<'c>(b: &Lowering<'c>, op: ops::Pad<'c>) -> Tensor<'c> {
+    if let Some(padded) = pad_by_choice(b, op) {
+        return padded;
+    }
     let amounts = [op.edge_padding_low(), op.edge_padding_high(), op.interior_padding()].map(|list| b.indices(&list));
     pad_by(b, &b.tensor(op.operand()), b.scalar(op.padding_value()), amounts)
+}
+
+/// The fewest elements after the last padded axis for which one choice is made.
+const CHOSEN_RUN: i64 = 32;
+
+/// A pad that is only added to, as in a gradient, as a choice for each run of elements. That fuses into the sum.
+fn pad_by_choice<'c>(b: &Lowering<'c>, op: ops::Pad<'c>) -> Option<Tensor<'c>> {
+    let (low, sizes, shape) =
+        (op.edge_padding_low(), op.operand().ty().static_shape()?, op.result().ty().static_shape()?);
+    let moved = (0..sizes.len()).filter(|&axis| low[axis] != 0 || sizes[axis] != shape[axis]).collect::<Vec<_>>();
+    let is_added = op.result().has_one_use() && op.result().uses().all(|(user, _)| Kind::of(user) == Some(Kind::Add));
+    let is_dense = op.interior_padding().iter().all(|&gap| gap == 0) && !sizes.contains(&0);
+    (is_added && is_dense && sizes[moved.last()? + 1..].iter().product::<i64>() >= CHOSEN_RUN).then_some(())?;
+    let (operand, filler) = (b.tensor(op.operand()), b.scalar(op.padding_value()));
+    Some(b.over(&b.indices(shape)).produce(operand.element, |point| {
+        let (mut position, mut is_inside) = (point.indices(), b.flag(true));
+        for &axis in &moved {
+            let own = b.offset(position[axis], -low[axis]);
+            position[axis] = b.clamp(own, b.index(sizes[axis] - 1));
+            is_inside = b.both(is_inside, b.equal(position[axis], own));
+        }
+        b.select(is_inside, b.read(&operand, &position), filler)
+    }))
 }
 
 pub fn dynamic_pad<'c>(b: &Lowering<'c>, op: ops::DynamicPad<'c>) -> Tensor<'c> {

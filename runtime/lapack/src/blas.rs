@@ -24,39 +24,55 @@ pub(crate) use vectorized;
 /// `y -= factor · x`
 #[inline(always)]
 pub fn subtract_scaled<T: Scalar>(y: &mut [T], factor: T, x: &[T]) {
-    let len = y.len();
-    let ((y_whole, y_rest), (x_whole, x_rest)) = (y.as_chunks_mut::<8>(), x[..len].as_chunks::<8>());
-    for (y, x) in y_whole.iter_mut().zip(x_whole) {
-        let mut result = *y;
-        for lane in 0..8 {
-            result[lane] -= factor * x[lane];
-        }
-        *y = result;
+    let x = &x[..y.len()];
+    // The last vector overlaps the one before, so it is computed first.
+    let (Some(&last), Some(x_last)) = (y.last_chunk(), x.last_chunk()) else {
+        return y.iter_mut().zip(x).for_each(|(y, &x)| *y -= factor * x);
+    };
+    let last = scaled_off(last, factor, x_last);
+    for (y, x) in y.as_chunks_mut().0.iter_mut().zip(x.as_chunks().0) {
+        *y = scaled_off(*y, factor, x);
     }
-    for (y, &x) in y_rest.iter_mut().zip(x_rest) {
-        *y -= factor * x;
+    y.last_chunk_mut().into_iter().for_each(|end| *end = last);
+}
+
+#[inline(always)]
+fn scaled_off<T: Scalar>(mut y: [T; 8], factor: T, x: &[T; 8]) -> [T; 8] {
+    for lane in 0..8 {
+        y[lane] -= factor * x[lane];
     }
+    y
 }
 
 /// `xᴴ · y`
 #[inline(always)]
 pub fn dot<T: Scalar>(x: &[T], y: &[T]) -> T {
-    let ((x_whole, x_rest), (y_whole, y_rest)) = (x.as_chunks::<16>(), y[..x.len()].as_chunks::<16>());
-    let mut total = T::ZERO;
-    if !x_whole.is_empty() {
-        let mut sums = [T::ZERO; 16];
-        for (x, y) in x_whole.iter().zip(y_whole) {
-            for lane in 0..16 {
-                sums[lane] += x[lane].conj() * y[lane];
-            }
+    let y = &y[..x.len()];
+    match x.len() {
+        ..8 => x.iter().zip(y).fold(T::ZERO, |total, (&x, &y)| total + x.conj() * y),
+        8..32 => dot_in_lanes::<T, 8>(x, y),
+        _ => dot_in_lanes::<T, 16>(x, y),
+    }
+}
+
+#[inline(always)]
+fn dot_in_lanes<T: Scalar, const N: usize>(x: &[T], y: &[T]) -> T {
+    let ((x_whole, x_rest), y_whole) = (x.as_chunks::<N>(), y.as_chunks::<N>().0);
+    let (mut sums, covered) = ([T::ZERO; N], (N - x_rest.len()) as u32);
+    if let Some((x, y)) = x.last_chunk::<N>().zip(y.last_chunk::<N>()) {
+        for lane in 0..N {
+            sums[lane] = std::hint::select_unpredictable(lane as u32 >= covered, x[lane].conj() * y[lane], T::ZERO);
         }
-        // Kept in memory: the compiler would otherwise shape the loop above after this sum, in narrow vectors.
-        total = std::hint::black_box(&sums).as_chunks::<4>().0.iter().map(|s| (s[0] + s[1]) + (s[2] + s[3])).sum();
     }
-    for (&x, &y) in x_rest.iter().zip(y_rest) {
-        total += x.conj() * y;
+    for (x, y) in x_whole.iter().zip(y_whole) {
+        for lane in 0..N {
+            sums[lane] += x[lane].conj() * y[lane];
+        }
     }
-    total
+    // Kept in memory: the compiler would otherwise shape the loop above after this sum, in narrow vectors.
+    let (first, rest) = std::hint::black_box(&sums).as_chunks::<4>().0.split_at(1);
+    let s = rest.iter().fold(first[0], |s, more| std::array::from_fn(|lane| s[lane] + more[lane]));
+    (s[0] + s[2]) + (s[1] + s[3])
 }
 
 /// The Euclidean norm, without overflow or underflow on the way.

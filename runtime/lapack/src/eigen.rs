@@ -112,7 +112,8 @@ struct Problem<T: Scalar> {
 
 impl<T: Scalar> Problem<T> {
     fn new(n: usize, vectors: bool) -> Self {
-        let schur = Schur { h: Matrix::zeros(n, n), z: Matrix::zeros(if vectors { n } else { 0 }, n) };
+        let schur =
+            Schur { h: Matrix::zeros(n, n), z: Matrix::zeros(if vectors { n } else { 0 }, n), is_partial: false };
         Self { schur, order: vec![0; n], weights: vec![Scalar::ONE; n], taus: vec![T::ZERO; n.saturating_sub(1)] }
     }
 
@@ -125,7 +126,9 @@ impl<T: Scalar> Problem<T> {
             self.balance(active.clone());
             scale *= self.schur.h.normalize()?;
         }
-        let Schur { h, z } = &mut self.schur;
+        let Schur { h, z, is_partial } = &mut self.schur;
+        // Whoever wants the Schur form itself does not balance.
+        *is_partial = balanced && z.rows == 0;
         to_hessenberg(h, active, &mut self.taus);
         z.set_identity();
         if z.rows > 0 {
@@ -226,7 +229,7 @@ fn triangular<T: Scalar>(schur: &Schur<T>) -> Schur<T::Complex> {
         to.fill_band(n, |i, j| Scalar::new(from[(i, j)].re(), from[(i, j)].im()));
         to
     });
-    let mut complex = Schur::<T::Complex> { h, z };
+    let mut complex = Schur::<T::Complex> { h, z, is_partial: false };
     for k in (1..n).filter(|&k| schur.h[(k, k - 1)] != T::ZERO) {
         complex.rotate(k - 1, schur.eigenvalue(k - 1) - complex.h[(k, k)], complex.h[(k, k - 1)]);
         complex.h[(k, k - 1)] = Scalar::ZERO;
@@ -235,7 +238,7 @@ fn triangular<T: Scalar>(schur: &Schur<T>) -> Schur<T::Complex> {
 }
 
 /// Solves `(H - λ) · x = 0` by substitution, and returns each `Z · x`. Left vectors are right ones of `Hᴴ`.
-fn eigenvectors<C: Scalar>(Schur { h, z }: &Schur<C>, left: bool) -> Matrix<C> {
+fn eigenvectors<C: Scalar>(Schur { h, z, .. }: &Schur<C>, left: bool) -> Matrix<C> {
     let n = h.rows;
     let mut mirrored = None;
     let upper = if left {

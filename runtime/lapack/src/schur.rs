@@ -16,6 +16,8 @@ const PATIENCE: usize = 10;
 pub struct Schur<T> {
     pub h: Matrix<T>,
     pub z: Matrix<T>,
+    /// Whether only the eigenvalues are wanted, so that what lies outside the diagonal blocks need not be kept up.
+    pub is_partial: bool,
 }
 
 impl<T: Scalar> Schur<T> {
@@ -99,7 +101,7 @@ impl<T: Scalar> Schur<T> {
         let (h, first) = (&self.h, block.start);
         let (gap, below) = (h[(first, first)] - T::new(shift.re(), shift.im()), h[(first + 1, first)]);
         if T::TYPE.is_complex() {
-            self.reflect(first, block.end, [gap, below], false);
+            self.reflect(first, &block, [gap, below], false);
         } else {
             // The first column of (H - shift) · (H - shift*), scaled.
             let size = T::real(gap.abs() + shift.im().abs() + below.abs());
@@ -109,20 +111,20 @@ impl<T: Scalar> Schur<T> {
                 below * (gap + h[(first + 1, first + 1)] - T::real(shift.re())),
                 below * h[(first + 2, first + 1)],
             ];
-            self.reflect(first, block.end, column, false);
+            self.reflect(first, &block, column, false);
         }
         for k in first + 1..block.end - 1 {
             let bulge = &self.h.column(k - 1)[k..block.end];
             match bulge.first_chunk::<3>() {
-                Some(&bulge) if !T::TYPE.is_complex() => self.reflect(k, block.end, bulge, true),
-                _ => self.reflect(k, block.end, [bulge[0], bulge[1]], true),
+                Some(&bulge) if !T::TYPE.is_complex() => self.reflect(k, &block, bulge, true),
+                _ => self.reflect(k, &block, [bulge[0], bulge[1]], true),
             }
         }
     }
 
     /// Applies, at rows and columns `k..k + N`, the reflector that zeroes all but the first of `v`.
     #[inline(always)]
-    fn reflect<const N: usize>(&mut self, k: usize, end: usize, mut v: [T; N], is_bulge: bool) {
+    fn reflect<const N: usize>(&mut self, k: usize, block: &Range<usize>, mut v: [T; N], is_bulge: bool) {
         let tau = make(&mut v);
         if is_bulge {
             self.h.column_mut(k - 1)[k..k + N].fill(T::ZERO);
@@ -130,13 +132,14 @@ impl<T: Scalar> Schur<T> {
         }
         v[0] = T::ONE;
         let (left, right) = (v.map(|v| tau.conj() * v), v.map(|v| tau * v.conj()));
-        for j in k..self.h.columns {
+        let kept = if self.is_partial { block.clone() } else { 0..self.h.columns };
+        for j in k..kept.end {
             let x = &mut self.h.column_mut(j)[k..k + N];
             let sum = (1..N).fold(x[0], |sum, i| sum + v[i].conj() * x[i]);
             (0..N).for_each(|i| x[i] -= sum * left[i]);
         }
-        for (rows, matrix) in [(end.min(k + N + 1), &mut self.h), (self.z.rows, &mut self.z)] {
-            let columns = matrix.columns_mut::<N>(k).map(|column| &mut column[..rows]);
+        for (rows, matrix) in [(kept.start..block.end.min(k + N + 1), &mut self.h), (0..self.z.rows, &mut self.z)] {
+            let (columns, rows) = (matrix.columns_mut::<N>(k).map(|column| &mut column[rows.clone()]), rows.len());
             #[allow(clippy::needless_range_loop)]
             for row in 0..rows {
                 let sum = (1..N).fold(columns[0][row], |sum, i| sum + columns[i][row] * v[i]);

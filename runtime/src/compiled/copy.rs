@@ -12,8 +12,12 @@ pub(super) fn copy(from: TensorRef<'_>, to: &mut TensorMut<'_>, hole: Option<&Ho
     let (shape, element, source) = (to.shape(), to.element().bytes(), from.bytes());
     let target = to.bytes_mut();
     let is_fill = source.len() != target.len();
+    let pattern: [u8; 64] =
+        std::array::from_fn(|at| if is_fill && !source.is_empty() { source[at & (element - 1)] } else { 0 });
+    let is_one_byte = pattern == [pattern[0]; 64];
     let write = |start: usize, target: &mut [u8]| match is_fill {
-        true => fill(source, target),
+        true if is_one_byte => target.fill(pattern[0]),
+        true => fill(&pattern, target),
         false => target.copy_from_slice(&source[start..][..target.len()]),
     };
     if let Some(hole) = hole.filter(|hole| is_worth_skipping(hole, shape, element)) {
@@ -23,13 +27,9 @@ pub(super) fn copy(from: TensorRef<'_>, to: &mut TensorMut<'_>, hole: Option<&Ho
     threads.for_each(target.chunks_mut(share).enumerate(), |(at, chunk)| write(at * share, chunk));
 }
 
-fn fill(value: &[u8], target: &mut [u8]) {
-    if value.iter().all(|&byte| byte == value[0]) {
-        return target.fill(value[0]);
-    }
-    let pattern: [u8; 64] = std::array::from_fn(|at| value[at % value.len()]);
+fn fill(pattern: &[u8; 64], target: &mut [u8]) {
     let (lines, rest) = target.as_chunks_mut();
-    lines.fill(pattern);
+    lines.fill(*pattern);
     rest.copy_from_slice(&pattern[..rest.len()]);
 }
 

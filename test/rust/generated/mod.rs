@@ -7,6 +7,7 @@
 mod chance;
 mod compare;
 mod generator;
+mod layers;
 mod loosen;
 mod shrink;
 mod steps;
@@ -21,6 +22,7 @@ use hlo::{Context, Tensor, TensorFile};
 use self::generator::{Program, generate};
 
 const MOST_FAILURES: usize = 30;
+const LAYER_EVERY: u64 = 17;
 
 fn seeds() -> Range<u64> {
     let given = std::env::var("HLO_SEEDS").unwrap_or("0..1000".into());
@@ -42,7 +44,8 @@ fn export(context: &Context, program: &Program, stem: &Path) {
 }
 
 fn failure(context: &Context, seed: u64, folder: Option<&Path>) -> Option<String> {
-    let program = generate(context, seed, folder.is_some());
+    let is_layer = seed % LAYER_EVERY == 0 && folder.is_none();
+    let program = if is_layer { layers::generate(context, seed) } else { generate(context, seed, folder.is_some()) };
     let Some(first) = ways::check(context, &program, seed, None) else {
         export(context, &program, &folder?.join(seed.to_string()));
         return None;
