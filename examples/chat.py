@@ -126,7 +126,7 @@ def main() -> None:
     # The first two tokens each wait for a program to be compiled.
     if len(times) > 3:
         speed = (len(times) - 3) / (times[-1] - times[2])
-        print(f"{jax.default_backend()}: first token after {times[1] - times[0]:.1f} s, then {speed:.1f} tokens/s", file=sys.stderr)
+        print(f"{jax.devices()[0].device_kind}: first token after {times[1] - times[0]:.1f} s, then {speed:.1f} tokens/s", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ fn valid_programs_that_cannot_run_are_unsupported() {
     let unranked = "func.func @main(%x: tensor<*xf32>) -> tensor<*xf32> { return %x : tensor<*xf32> }";
     expect(compiled(unranked), Unsupported, "rank is unknown");
     expect(compiled(r#"{"version": 99, "functions": []}"#), Unsupported, "version 99");
-    expect(compiled("HloModule m"), Unsupported, "HLO syntax");
+    expect(compiled("GGUF"), Unsupported, "holds weights and no program");
     expect(Context::new().parse("a", b"ML\xefR\x0dStableHLO_v9.0.0\0").map(drop), Unsupported, "is newer");
 }
 
