@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::machine::Machine;
 use super::nest::{Launch, Nest, Rows};
 use super::program::{Definition, Program, Step, TensorId, parts, visit};
-use super::scalar::{Buffer, Id, Ids};
+use super::scalar::{Buffer, Graph, Id, Ids};
 use super::schedule::iterations;
 
 const MAX_NESTS: usize = 12;
@@ -63,12 +63,30 @@ fn cut_batches(program: &mut Program<'_>, machine: &Machine, nest: &mut Nest) ->
     Some(())
 }
 
+/// Makes one loop of all a nest's leading loops that take single steps, so that a group can cut it anywhere.
+fn join_leading(graph: &mut Graph, nest: &mut Nest) -> Option<()> {
+    let is_single = |&index: &Id| nest.tile.step(index) == 1 && graph.is_static(index) && nest.serial.is_none();
+    let leading: Ids = nest.loops.iter().copied().take_while(is_single).collect();
+    if leading.len() > 1 && nest.tile.packed.is_empty() {
+        let ([all], extents) = (
+            nest.fresh_loops(graph, [iterations(graph, leading.clone()) as i64]),
+            leading.iter().map(|&it| graph.extent(it)).collect_vec(),
+        );
+        let indices = graph.unflatten(all, &extents);
+        nest.substitute(graph, leading.iter().copied().zip(indices));
+        nest.replace_loops(&leading, &[all]);
+    }
+    (!leading.is_empty() && nest.tile.packed.is_empty()).then_some(())
+}
+
 fn cut_all(program: &mut Program<'_>, machine: &Machine, steps: &mut [Step]) {
+    let mut follows_cut = false;
     for step in steps {
         step.nested().into_iter().for_each(|inner| cut_all(program, machine, inner));
-        if let Step::Launch(launch) = step {
-            cut_batches(program, machine, &mut launch.nests[0]);
-        }
+        let Step::Launch(launch) = step else { continue };
+        let nest = &mut launch.nests[0];
+        follows_cut = cut_batches(program, machine, nest).is_some()
+            || follows_cut && join_leading(&mut program.graph, nest).is_some();
     }
 }
 

@@ -132,6 +132,7 @@ fn finish(
         let tuning = Tuning {
             plain_arithmetic: recipe.plain_arithmetic,
             multiplies_bytes: cpu::multiplies_bytes(&target),
+            has_tiles: recipe.kernels && cpu::has_tiles(&target),
             fixed: fixed.iter().positions(Option::is_some).collect(),
         };
         pipeline.tune(module, &tuning).map(|()| entry)

@@ -111,3 +111,8 @@ pub(super) fn vectors(target: &Target) -> Vectors {
 pub fn multiplies_bytes(target: &Target) -> bool {
     !vectors(target).quad_products.is_empty()
 }
+
+/// Whether a processor has a matrix unit for `bf16` and bytes. Only this machine's is known to be usable.
+pub fn has_tiles(target: &Target) -> bool {
+    ["amx-bf16", "amx-int8"].iter().all(|feature| target.has(feature)) && hlo_runtime::kernels::has_tiles()
+}

@@ -125,7 +125,12 @@ impl<'a, 'c> Survey<'a, 'c> {
                 is_bound: sum.is_bound || price.is_bound,
             })
         };
-        let own = Price { operations_per_element: per_element(op), ..Price::default() };
+        let is_laid_out = op.attr(crate::tune::TILED).is_some();
+        let own = Price {
+            operations_per_element: per_element(op)
+                + if is_laid_out { LEAST_CONSTANT_WORK.div_ceil(elements(op.result(0)).max(1)) } else { 0 },
+            ..Price::default()
+        };
         let price = can_run.then(|| inputs_of(op).into_iter().try_fold(own, add))??;
         let is_view = matches!(Kind::of(op)?, Kind::Reshape | Kind::Slice | Kind::BitcastConvert);
         let is_cheap = price.operations_per_element <= REPEATED_OPERATIONS || size > LARGEST_EXPANSION_BYTES;
@@ -134,7 +139,7 @@ impl<'a, 'c> Survey<'a, 'c> {
         let is_field = size == price.bytes_read
             && op.result(0).ty().element().as_integer().is_some()
             && Kind::of(op)?.has(Traits::ELEMENTWISE);
-        if is_view || ((size > price.bytes_read || is_field) && is_cheap) {
+        if is_view || ((size > price.bytes_read || is_field) && is_cheap && !is_laid_out) {
             return Some((Role::Repeated, Price { bytes_read: price.bytes_read.min(size), ..price }));
         }
         if !price.is_bound {

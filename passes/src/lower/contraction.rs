@@ -32,6 +32,12 @@ fn contract<'c>(
 
 /// The loops are the batch, the free dimensions of the left and of the right operand, and the contracted ones.
 pub fn dot_general<'c>(b: &Lowering<'c>, op: ops::DotGeneral<'c>) -> Tensor<'c> {
+    if let Some(operands) = crate::tune::tiled_operands(op).filter(|_| b.kernels) {
+        let ([lhs, rhs], ty) = (operands.map(|operand| b.tensor(operand)), op.result().ty());
+        let config = [("unsigned", hlo_bridge::Attr::bool(b.context(), lhs.element.is_unsigned()))];
+        let like = b.zeros(&b.indices(ty.static_shape().unwrap_or_default()), element_of(ty));
+        return b.call_like("hlo.tiles", &config, &[lhs, rhs], &like);
+    }
     let (numbers, lhs, rhs) = (op.dot_dimension_numbers(), b.tensor(op.lhs()), b.tensor(op.rhs()));
     let batch = [&numbers.lhs_batching_dimensions, &numbers.rhs_batching_dimensions].map(|list| axes(list));
     let summed = [&numbers.lhs_contracting_dimensions, &numbers.rhs_contracting_dimensions].map(|list| axes(list));
@@ -41,17 +47,27 @@ pub fn dot_general<'c>(b: &Lowering<'c>, op: ops::DotGeneral<'c>) -> Tensor<'c> 
     let shape =
         [shared(&batch, "the batch sizes of a dot product"), pick(&lhs.shape, &free[0]), pick(&rhs.shape, &free[1])]
             .concat();
-    let extents = [shape.clone(), shared(&summed, "the contracted sizes of a dot product")].concat();
+    // A batch of products is stored as its only reader, a transposition, wants it.
+    let reader = op.result().uses().next().and_then(|(user, _)| ops::Transpose::of(user));
+    let order = reader.filter(|_| op.result().has_one_use() && !batch[0].is_empty()).map(|it| axes(&it.permutation()));
+    let order = order.filter(|order| order.last() != Some(&(order.len() - 1)) && order.last() >= Some(&batch[0].len()));
+    let place = |axis: usize| order.iter().flatten().position(|&own| own == axis).unwrap_or(axis);
+    let stored = order.as_ref().map_or(shape.clone(), |order| pick(&shape, order));
+    let extents = [stored, shared(&summed, "the contracted sizes of a dot product")].concat();
 
     let access = |side: usize, first_free: usize| {
         let mut loops = vec![0; batch[side].len() + free[side].len() + summed[side].len()];
         for (list, first) in [(&batch[side], 0), (&free[side], first_free), (&summed[side], shape.len())] {
-            list.iter().enumerate().for_each(|(at, &axis)| loops[axis] = first + at);
+            list.iter().enumerate().for_each(|(at, &axis)| loops[axis] = place(first + at));
         }
         picking(loops)
     };
     let factors = [(&lhs, access(0, batch[0].len())), (&rhs, access(1, batch[0].len() + free[0].len()))];
-    contract(b, &extents, shape.len(), factors, element_of(op.result().ty()))
+    let product = contract(b, &extents, shape.len(), factors, element_of(op.result().ty()));
+    match order {
+        Some(order) => b.over(&shape).input(&product, picking(order)).produce(product.element, |point| point.inputs[0]),
+        None => product,
+    }
 }
 
 /// What `convolution` and `dynamic_conv` have in common.

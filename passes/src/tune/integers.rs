@@ -13,6 +13,8 @@ use super::{MAX_CHAIN, Site, element, places, shape, uniform, with_element};
 const MAX_STEPS: i64 = 1 << 16;
 /// The rows that repay summing a `w` that is not fixed.
 const MIN_ROWS: i64 = 16;
+/// From so many rows on, a matrix unit takes the product, and signed bytes as they are.
+const TILED_ROWS: i64 = 64;
 
 /// An operand as `moves((bytes - zero) * scale)`.
 struct Factor<'c> {
@@ -171,7 +173,10 @@ pub fn product<'c>(site: &Site<'_, 'c>) -> Result<Option<Value<'c>>> {
     let steps: i64 = summed.iter().map(|&axis| shape(op.operand(1))[axis as usize]).product();
     let rows = shape(result).iter().product::<i64>() / (shape(op.operand(1)).iter().product::<i64>() / steps);
     let may_sum = rows >= MIN_ROWS || site.is_fixed(w.bytes);
-    let flips = site.tuning.multiplies_bytes && element(x.bytes) == Some(I8) && may_sum;
+    let flips = site.tuning.multiplies_bytes
+        && !(site.tuning.has_tiles && rows >= TILED_ROWS)
+        && element(x.bytes) == Some(I8)
+        && may_sum;
     let is_separable =
         |factor: &Factor, kept: &[Option<i64>]| factor.varies.iter().zip(kept).all(|it| !it.0 || it.1.is_some());
     let is_worthwhile = match element(result) {

@@ -6,6 +6,7 @@ mod nibbles;
 mod phases;
 mod prefix;
 mod softmax;
+mod tiles;
 mod updates;
 mod winograd;
 
@@ -20,6 +21,7 @@ use hlo_dialect::{Builder, Kind, Result, Traits, View, ops};
 use hlo_runtime::ElementType;
 use itertools::Itertools;
 
+pub(crate) use self::tiles::{TILED, tiled_operands};
 use crate::constant::{element_type, mlir_type, splat_value};
 use crate::expand;
 use crate::walk::{any_op, ops_where};
@@ -32,13 +34,14 @@ pub static PASSES: &[Pass] = &[Pass {
     name: "hlo-tune",
     summary: "Give the entry function's products, convolutions and updates their fastest forms",
     dialects: &["stablehlo"],
-    options: &["plain-arithmetic", "multiplies-bytes", "fixed"],
+    options: &["plain-arithmetic", "multiplies-bytes", "has-tiles", "fixed"],
     run: |module, options| {
         let is_set = |name| options.get(name).is_some_and(|value| !matches!(value, "false" | "0"));
         let fixed = options.get("fixed").into_iter().flat_map(|list| list.split(',')).map(str::parse).try_collect();
         let tuning = Tuning {
             plain_arithmetic: is_set("plain-arithmetic"),
             multiplies_bytes: is_set("multiplies-bytes"),
+            has_tiles: is_set("has-tiles"),
             fixed: fixed.map_err(|_| module.location().error("`fixed` must be a list of arguments' numbers"))?,
         };
         tune(entry(module, None)?, &tuning).map(drop)
@@ -52,6 +55,8 @@ pub struct Tuning {
     pub plain_arithmetic: bool,
     /// Whether the processor multiplies unsigned bytes by signed ones faster than others.
     pub multiplies_bytes: bool,
+    /// Whether it has a matrix unit that the runtime may use.
+    pub has_tiles: bool,
     /// The function's arguments that are the same in every call.
     pub fixed: Vec<usize>,
 }
@@ -75,7 +80,7 @@ impl<'c> Deref for Site<'_, 'c> {
 type Rule = for<'c> fn(&Site<'_, 'c>) -> Result<Option<Value<'c>>>;
 
 /// Each visits all ops of its kinds, the results of the earlier ones included. Only the last serves no product.
-static SWEEPS: [(&[Kind], Rule); 5] = [
+static SWEEPS: [(&[Kind], Rule); 6] = [
     (&[Kind::Convolution], |site| phases::convolve(ops::Convolution::of(site.op).expect("it has the kind"), site)),
     (&[Kind::DotGeneral, Kind::Convolution], |site| integers::product(site)),
     (&[Kind::DotGeneral, Kind::Convolution, Kind::Concatenate], |site| match View::of(site.op) {
@@ -90,6 +95,7 @@ static SWEEPS: [(&[Kind], Rule); 5] = [
         Some(View::Select(op)) => prefix::masked_scores(op, site),
         _ => Ok(None),
     }),
+    (&[Kind::DotGeneral, Kind::Convolution], |site| tiles::product(site)),
     (&[Kind::Select, Kind::Add], |site| match View::of(site.op) {
         Some(View::Select(op)) => updates::select(op, site),
         Some(View::Add(op)) => updates::accumulate(op, site),

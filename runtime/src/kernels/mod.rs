@@ -8,9 +8,11 @@ mod scan;
 mod sort;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod top_k;
 
 pub use assertion::assertion_message;
+pub use tiles::has_tiles;
 
 use std::sync::Arc;
 
@@ -28,6 +30,7 @@ pub fn prepare(call: &CustomCall) -> Result<Option<Kernel>> {
         "hlo.fft" => detached_if_long(fft::fft(call)?),
         "hlo.scan" => scan::scan(call)?,
         "hlo.sort" => detached_if_long(sort::sort(call)?),
+        "hlo.tiles" => tiles::product(call),
         "hlo.top_k" => detached_if_long(top_k::top_k(call)),
         _ => return Ok(None),
     }))

@@ -8,13 +8,14 @@ use super::chance::{Chance, Data};
 use super::compare::Tolerance;
 use super::generator::{Program, SMALL};
 
-const TEMPLATES: [&str; 8] = [
+const TEMPLATES: [&str; 9] = [
     include_str!("layers/attention.in"),
     include_str!("layers/bytes.in"),
     include_str!("layers/cache.in"),
     include_str!("layers/holes.in"),
     include_str!("layers/narrow.in"),
     include_str!("layers/nibbles.in"),
+    include_str!("layers/tiles.in"),
     include_str!("layers/updates.in"),
     include_str!("layers/winograd.in"),
 ];
