@@ -89,6 +89,12 @@ pub fn of_call<'a>(graph: &Graph, program: &Program<'_>, views: impl Iterator<It
     effort
 }
 
+/// The multiplications and additions of `hlo.tiles`, given its left operand and its result.
+pub fn of_tiles(graph: &Graph, left: &View, result: &View) -> Option<u64> {
+    let mut sizes = left.shape.get(2..)?.iter().chain(&result.shape);
+    sizes.try_fold(2u64, |all, &size| all.checked_mul(graph.as_int(size)? as u64))
+}
+
 fn bytes(graph: &Graph, program: &Program<'_>, view: &View) -> Option<u64> {
     let element = program[view.tensor].element.bytes() as u64;
     view.shape.iter().try_fold(element, |bytes, &size| bytes.checked_mul(graph.as_int(size)? as u64))

@@ -113,7 +113,10 @@ impl<'c> Host<'_, 'c> {
                             _ => self.program.reasons.get(site).map_or("copy", |reason| reason).into(),
                         };
                         let mut views = outputs.iter().chain(inputs);
-                        let effort = effort::of_call(self.e.graph, self.program, views.clone());
+                        let mut effort = effort::of_call(self.e.graph, self.program, views.clone());
+                        if name == "hlo.tiles" {
+                            effort.operations = effort::of_tiles(self.e.graph, &inputs[0], &outputs[0]).unwrap_or(0);
+                        }
                         self.tick(
                             name,
                             location.clone().or_else(|| views.find_map(|it| self.location(it.tensor))),
@@ -375,7 +378,7 @@ impl<'c> Host<'_, 'c> {
         self.unpolled += longest(self.e.graph, launch);
         if !is_small || self.unpolled > MAX_UNPOLLED_CYCLES {
             self.poll();
-        } else if self.loops == 0 {
+        } else {
             // Some of LLVM's passes take quadratic time in the length of a block.
             let rest = b.block([]);
             b.jump(rest, &[]);

@@ -8,6 +8,9 @@ use super::site::{Changed, Site, require};
 
 /// The driver revisits an op after each change inside it, so a search of the whole body would be quadratic.
 const MOST_VISITED: usize = 128;
+/// After so many searches have gone that far, the others look only this far.
+const LONG_SEARCHES: usize = 3;
+const FEW_VISITED: usize = 6;
 
 /// Attributes that have an entry for each result.
 const PER_RESULT: [&str; 2] = ["mhlo.sharding", "sdy.sharding"];
@@ -56,11 +59,11 @@ impl Lanes {
         let op = site.op;
         require(op.results().any(|result| !result.is_used()))?;
         let blocks = single_blocks(op)?;
-        let mut removed = vec![false; op.result_count()];
+        let (mut removed, mut exhausted) = (vec![false; op.result_count()], 0);
         for lane in op.results().positions(|result| !result.is_used()) {
-            for lane in self.influence(op, &blocks, lane).unwrap_or_default() {
-                removed[lane] = true;
-            }
+            let mut budget = if exhausted < LONG_SEARCHES { MOST_VISITED } else { FEW_VISITED };
+            self.influence(op, &blocks, lane, &mut budget).into_iter().flatten().for_each(|lane| removed[lane] = true);
+            exhausted += usize::from(budget == 0);
         }
         // A reduction or a sort needs an input.
         require(removed.contains(&true) && (matches!(self, Self::Loop | Self::Branches) || removed.contains(&false)))?;
@@ -68,7 +71,7 @@ impl Lanes {
     }
 
     /// `lane` and the lanes that depend on it, unless a used result, a condition or an effect does too.
-    fn influence<'c>(self, op: Op<'c>, blocks: &[Block<'c>], lane: usize) -> Option<Vec<usize>> {
+    fn influence<'c>(self, op: Op<'c>, blocks: &[Block<'c>], lane: usize, budget: &mut usize) -> Option<Vec<usize>> {
         let arguments = |lane| blocks.iter().flat_map(move |&block| self.arguments(block, lane, op.result_count()));
         let (mut lanes, mut visited) = (vec![lane], vec![]);
         let mut pending: Vec<_> = arguments(lane).collect();
@@ -84,7 +87,7 @@ impl Lanes {
                         pending.extend(arguments(at));
                     }
                 } else if !visited.contains(&user) {
-                    require(visited.len() < MOST_VISITED && user.is_pure())?;
+                    *budget = budget.checked_sub(1).filter(|_| user.is_pure())?;
                     visited.push(user);
                     pending.extend(user.results());
                 }

@@ -180,7 +180,8 @@ pub fn product<'c>(site: &Site<'_, 'c>) -> Result<Option<Value<'c>>> {
     let is_separable =
         |factor: &Factor, kept: &[Option<i64>]| factor.varies.iter().zip(kept).all(|it| !it.0 || it.1.is_some());
     let is_worthwhile = match element(result) {
-        Some(F32) => !site.tuning.plain_arithmetic && steps <= MAX_STEPS,
+        // An instruction takes its steps in pairs at least.
+        Some(F32) => !site.tuning.plain_arithmetic && steps <= MAX_STEPS && steps % 2 == 0,
         Some(I32) => flips && op.operands().all(|operand| element(operand) != Some(F32)),
         _ => false,
     };

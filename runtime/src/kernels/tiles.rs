@@ -200,6 +200,11 @@ mod amx {
         }
         // SAFETY: the caller has configured the unit, and each tile lies within its operand or the sums.
         unsafe {
+            for &row in &rows {
+                [0, ROW_BYTES]
+                    .into_iter()
+                    .for_each(|at| _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(row + at)));
+            }
             asm!("tilezero tmm0", "tilezero tmm1", "tilezero tmm2", "tilezero tmm3", options(nostack, nomem));
             match factors {
                 Factors::Floats => run!("tdpbf16ps"),

@@ -52,8 +52,9 @@ pub fn report(executable: &Executable, calls: usize) {
         (all, effort)
     };
     // Only a generated kernel shows its loops, and its name tells it from all others.
-    let key =
-        |(row, _): &(ProfileRow, _)| (row.name.clone(), row.location.clone().filter(|_| !row.name.ends_with(']')));
+    let key = |(row, effort): &(ProfileRow, &Effort)| {
+        (row.name.clone(), row.location.clone().filter(|_| !row.name.ends_with(']')), effort.bytes)
+    };
     let kernels = rows.into_iter().into_grouping_map_by(key).reduce(merge);
     super::report(format_args!(
         "{:>6} {:>10} {:>8} {:>14} {:>6}  kernel",
