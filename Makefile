@@ -43,7 +43,7 @@ test-jax: target/python/has-wheel
 	$(PYTHON) test/against_jax.py $(or $(JAX),$(error set JAX to a checkout of jax-ml/jax at jax-v0.10.2)) $(JAX_FLAGS)
 
 test-torch: target/python/has-wheel
-	$(PYTHON) -m pip install --quiet "$$(ls target/wheels/hlo-*.whl)[torch]"
+	$(PYTHON) -m pip install --quiet "$$(ls target/wheels/hlo-*.whl)[torch]" transformers
 	$(PYTHON) -m pytest --quiet test/python/test_torch.py
 
 # Needs Open MPI. The tools in $(BIN) are rebuilt with it.

@@ -85,7 +85,9 @@ def main() -> int:
         print(" ratio   ours ms    XLA ms        seed", *(line for ratio, line in rows if ratio > 1.2), sep="\n")
     ratios = [ratio for ratio, _ in rows]
     shares = ", ".join(f"{sum(it <= limit for it in ratios)} at most {limit}" for limit in (0.5, 1, 1.2, 2))
-    print(f"{len(rows)} programs: geometric mean {statistics.geometric_mean(ratios):.2f}; {shares}; worst {ratios[0]:.2f}")
+    print(
+        f"{len(rows)} programs: geometric mean {statistics.geometric_mean(ratios):.2f}; {shares}; worst {ratios[0]:.2f}"
+    )
     return int(differing > 0)
 
 

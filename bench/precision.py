@@ -112,7 +112,9 @@ def peers(model: Any, x: Any, folder: Path) -> dict[str, Callable[[], Any]]:
     torch.onnx.export(FirstResult(model).eval(), (torch.from_numpy(x),), whole, input_names=["x"], dynamo=False)
     if x.dtype == np.float32:
         samples = SimpleNamespace(get_next=partial(next, iter([{"x": x}]), None))
-        quantization.quantize_static(whole, small, samples, per_channel=True, activation_type=quantization.QuantType.QUInt8)
+        quantization.quantize_static(
+            whole, small, samples, per_channel=True, activation_type=quantization.QuantType.QUInt8
+        )
     else:
         quantization.quantize_dynamic(whole, small, per_channel=True)
     options = onnxruntime.SessionOptions()
@@ -143,12 +145,18 @@ def compare(function: Callable[..., Any], model: Any, x: Any) -> None:
             times[name].append(time.perf_counter() - start)
     for name, engine in engines.items():
         error = np.linalg.norm(np.asarray(engine()).astype(float).reshape(exact.shape) - exact) / np.linalg.norm(exact)
-        print(f"{function.__name__:8}{name:28}{statistics.median(times[name]) * 1e3:8.1f} ms   error {error:.1e}", flush=True)
+        print(
+            f"{function.__name__:8}{name:28}{statistics.median(times[name]) * 1e3:8.1f} ms   error {error:.1e}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
     jax.config.update("jax_platforms", "cpu")
     random = np.random.default_rng(0)
-    image, tokens = random.standard_normal((1, 3, 224, 224), np.float32), random.integers(1000, 20000, (1, 128), np.int32)
+    image, tokens = (
+        random.standard_normal((1, 3, 224, 224), np.float32),
+        random.integers(1000, 20000, (1, 128), np.int32),
+    )
     compare(resnet, timm.create_model("resnet50.a1_in1k", pretrained=True).eval(), image)
     compare(bert, transformers.AutoModel.from_pretrained("google-bert/bert-base-uncased").eval(), tokens)

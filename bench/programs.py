@@ -48,10 +48,14 @@ class Draw(random.Random):
 
 def product(draw: Draw) -> Program:
     dtype, sizes = draw.choice(ALL), {axis: draw.size(8, 700) for axis in "mnk"} | {"b": draw.size(2, 64)}
-    left, right, result = draw.choice([("mk", "kn", "mn")] * 3 + [("mk", "k", "m"), ("bmk", "bkn", "bmn"), ("bmk", "kn", "bmn")])
+    left, right, result = draw.choice(
+        [("mk", "kn", "mn")] * 3 + [("mk", "k", "m"), ("bmk", "bkn", "bmn"), ("bmk", "kn", "bmn")]
+    )
     if "b" in left or len(right) == 1:
         sizes |= {axis: draw.size(2, 128) if "b" in left else draw.size(200, 2500) for axis in "mnk"}
-    left, right, result = ("".join(draw.sample(it, len(it))) if draw.random() < 0.4 else it for it in (left, right, result))
+    left, right, result = (
+        "".join(draw.sample(it, len(it))) if draw.random() < 0.4 else it for it in (left, right, result)
+    )
     equation, wide = f"{left},{right}->{result}", np.int32 if dtype == "int8" else None
     operands = tuple(draw.array(dtype, *(sizes[axis] for axis in axes)) for axes in (left, right))
     return equation, lambda a, b: jnp.einsum(equation, a, b, preferred_element_type=wide), operands
@@ -103,7 +107,13 @@ def reduction(draw: Draw) -> Program:
         cumsum=jnp.cumsum,
         cummax=lax.cummax,
     )
-    types = {"sum": NUMBERS[:-1], "any": ALL, "cumsum": ["float32", "float64", "int32"], "variance": FLOATS, "softmax": FLOATS}
+    types = {
+        "sum": NUMBERS[:-1],
+        "any": ALL,
+        "cumsum": ["float32", "float64", "int32"],
+        "variance": FLOATS,
+        "softmax": FLOATS,
+    }
     x = draw.large(types.get(name, REALS))
     axis = draw.randrange(x.ndim)
     return f"{name} {axis}", lambda x: reduce(x, axis), (x,)

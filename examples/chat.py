@@ -88,7 +88,9 @@ def advance(
             x, cache[at] = x + change, (keys, values)
         with jax.named_scope(f"layer{at}/mlp"):
             normal, mlp = normalize(f"layers.{at}.post_attention_layernorm", x), f"layers.{at}.mlp"
-            x += dense(f"{mlp}.down_proj", jax.nn.silu(dense(f"{mlp}.gate_proj", normal)) * dense(f"{mlp}.up_proj", normal))
+            x += dense(
+                f"{mlp}.down_proj", jax.nn.silu(dense(f"{mlp}.gate_proj", normal)) * dense(f"{mlp}.up_proj", normal)
+            )
     return cache, dense("embed_tokens", normalize("norm", x[last])).argmax()
 
 
@@ -126,7 +128,10 @@ def main() -> None:
     # The first two tokens each wait for a program to be compiled.
     if len(times) > 3:
         speed = (len(times) - 3) / (times[-1] - times[2])
-        print(f"{jax.devices()[0].device_kind}: first token after {times[1] - times[0]:.1f} s, then {speed:.1f} tokens/s", file=sys.stderr)
+        print(
+            f"{jax.devices()[0].device_kind}: first token after {times[1] - times[0]:.1f} s, then {speed:.1f} tokens/s",
+            file=sys.stderr,
+        )
 
 
 if __name__ == "__main__":

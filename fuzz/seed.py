@@ -36,7 +36,9 @@ def main() -> None:
     tools = Path(sys.argv[1])
     for number, program in enumerate(programs()):
         save("syntax", f"seed{number}", program)
-        done = subprocess.run([tools / "hlo-translate", "--mlir-to-hlo"], input=program, capture_output=True, check=False)
+        done = subprocess.run(
+            [tools / "hlo-translate", "--mlir-to-hlo"], input=program, capture_output=True, check=False
+        )
         if done.returncode == 0:
             save("xla", f"seed{number}", re.sub(rb", metadata=\{.*", b"", done.stdout))
         version = ["current", "0.9.0", "1.8.0"][number // 2 % 3]

@@ -2,8 +2,8 @@
 
     python test/hlo_dumps.py [COUNT]
 
-Each case is read as XLA dumps it, as text and as a protobuf, before and after optimisation, and must give XLA's results.
-Then XLA must give those for the text that this project writes. It needs the wheel.
+Each case is read as XLA dumps it, as text and as a protobuf, before and after optimisation, and must give XLA's
+results. Then XLA must give those for the text that this project writes. It needs the wheel.
 """
 
 import collections
@@ -43,7 +43,9 @@ def check(actual, expected):
 
 def on_xla(text, arguments):
     module = xla_client.hlo.hlo_module_from_text(text)
-    converted = _jax.mlir.xla_computation_to_mlir_module(xla_client.XlaComputation(module.as_serialized_hlo_module_proto()))
+    converted = _jax.mlir.xla_computation_to_mlir_module(
+        xla_client.XlaComputation(module.as_serialized_hlo_module_proto())
+    )
     device = jax.devices()[0]
     return device.client.compile_and_load(converted, [device]).execute([jax.device_put(it) for it in arguments])
 

@@ -43,4 +43,6 @@ def test_scopes():
 
 
 def test_dumps_of_xla(script):
-    assert "optimised protobuf: 40 of 40" in script(f"import runpy, sys; sys.argv[1:] = ['40']; runpy.run_path({str(ROOT / 'test/hlo_dumps.py')!r}, run_name='__main__')")
+    scorer = str(ROOT / "test/hlo_dumps.py")
+    code = f"import runpy, sys; sys.argv[1:] = ['40']; runpy.run_path({scorer!r}, run_name='__main__')"
+    assert "optimised protobuf: 40 of 40" in script(code)

@@ -1,5 +1,7 @@
 """PyTorch models. `make test-torch` installs what these need."""
 
+from pathlib import Path
+
 import hlo
 import pytest
 
@@ -31,3 +33,14 @@ def test_training_is_refused():
         hlo.from_torch(Model(), TOKENS)
     with pytest.raises(hlo.UnsupportedError, match="does not give PyTorch's results"):
         hlo.from_torch(torch.nn.Dropout(), torch.ones(99))
+
+
+def test_the_chat_example_gives_the_tokens_of_transformers(script):
+    transformers = pytest.importorskip("transformers")
+    name, turns = "HuggingFaceTB/SmolLM2-135M-Instruct", [{"role": "user", "content": "Why is the sky blue?"}]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    prompt = tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_tensors="pt", return_dict=True)
+    model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+    answer = model.generate(**prompt, max_new_tokens=200, do_sample=False)[0, prompt["input_ids"].shape[1] :]
+    example = (Path(__file__).parents[2] / "examples/chat.py").read_text()
+    assert script(example).startswith(tokenizer.decode(answer, skip_special_tokens=True))

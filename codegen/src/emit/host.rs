@@ -22,6 +22,8 @@ use crate::schedule::iterations;
 const PARALLEL_CYCLES: f64 = 20_000.0;
 /// Inside a loop, a nest of at most this many iterations becomes part of the entry point.
 const INLINE_ITERATIONS: f64 = 256.0;
+/// A loop of more steps is emitted as straight code is, for the time that it takes to compile.
+const SHORT_BODY_STEPS: usize = 200;
 /// The words of stack for arguments, until a call needs more.
 const FIRST_WORDS: usize = 32;
 
@@ -40,7 +42,7 @@ struct Host<'a, 'c> {
     /// The stack memory for arguments, and how many words it holds.
     words: (Value<'c>, usize),
     failed: Block<'c>,
-    /// The number of loops around the current step.
+    /// The number of short loops around the current step.
     loops: usize,
     /// The most cycles that launches can have taken since the last poll.
     unpolled: f64,
@@ -288,11 +290,12 @@ impl<'c> Host<'_, 'c> {
         let (head, body, after) = (b.block(init.clone()), b.block([]), b.block([]));
         b.jump(head, &init);
         self.bind_all(&looped.state.scalars, b.enter(head));
-        self.loops += 1;
+        let is_short = usize::from(looped.body.steps.len() <= SHORT_BODY_STEPS);
+        self.loops += is_short;
         self.steps(&looped.head);
         b.branch(self.e.scalar(looped.condition), [body, after], &[], false);
         self.block(body, &looped.body, head, true);
-        self.loops -= 1;
+        self.loops -= is_short;
         b.enter(after);
     }
 

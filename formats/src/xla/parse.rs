@@ -24,7 +24,7 @@ const TABLES: [&str; 4] = ["FileNames", "FunctionNames", "FileLocations", "Stack
 
 const MOST_CLUES: usize = 64;
 
-/// Whether clean text is meant as HLO. No line of MLIR starts with `ENTRY`, or has `parameter(0)` after a shape.
+/// Whether clean text is meant as HLO. No line of MLIR starts with `ENTRY`, or has a parameter or a constant after a shape.
 pub fn is_text(bytes: &[u8]) -> bool {
     let mut lines = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
     let first = lines.find(|line| !line.is_empty() && !line.starts_with(b"//")).unwrap_or_default();
@@ -33,7 +33,10 @@ pub fn is_text(bytes: &[u8]) -> bool {
         |at| !before(at).starts_with(b"//") && !before(at).contains(&b'"') && before(at).contains(&b'[');
     first.starts_with(b"HloModule ")
         || memmem::find_iter(bytes, "ENTRY ").take(MOST_CLUES).any(|at| before(at).is_empty())
-        || first.ends_with(b"{") && memmem::find_iter(bytes, " parameter(0)").take(MOST_CLUES).any(is_instruction)
+        || first.ends_with(b"{")
+            && [" parameter(0)", " constant("]
+                .iter()
+                .any(|clue| memmem::find_iter(bytes, clue).take(MOST_CLUES).any(is_instruction))
 }
 
 /// An error comes with its offset.

@@ -70,6 +70,8 @@ pub struct Settings {
 /// One sweep reaches the fixpoint of nearly every program. A program that needs more than this is still correct.
 const SWEEPS: u32 = 10;
 
+pub(crate) use unused::is_outside;
+
 /// Applies the rules to every op in `module` until none applies.
 pub fn simplify(module: Op<'_>, settings: Settings) -> Result<(), Reported> {
     apply_greedily(module, settings.fold, SWEEPS, |op, rewriter| {

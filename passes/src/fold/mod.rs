@@ -145,7 +145,14 @@ pub fn evaluate<'c>(op: Op<'c>, constants: &[Option<Attr<'c>>], budget: Budget) 
 
 fn may_fold(op: Op<'_>, budget: Budget) -> bool {
     let is_wanted = budget.floats || op.result_types().into_iter().all(is_integral);
-    is_wanted && Kind::of(op) != Some(Kind::OptimizationBarrier) && op.is_pure() && !crate::convert::awaits_xla(op)
+    // A loop comes up again after each change inside it, so the usual obstacle is looked for before all its ops are.
+    let is_open = |value: Value<'_>| value.constant().is_none() && crate::canonicalize::is_outside(value, op);
+    let captures = Kind::of(op) == Some(Kind::While) && op.children().any(|inner| inner.operands().any(is_open));
+    is_wanted
+        && !captures
+        && Kind::of(op) != Some(Kind::OptimizationBarrier)
+        && op.is_pure()
+        && !crate::convert::awaits_xla(op)
 }
 
 /// A known operand.

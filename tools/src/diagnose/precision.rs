@@ -13,7 +13,7 @@ use crate::{CompileOptions, Module};
 
 /// The most ops that the table shows.
 const SHOWN: usize = 20;
-/// The number of later ops through which an error must last.
+/// The number of later ops through which an error must last. Those from one place in the source count as one.
 const HORIZON: usize = 6;
 
 /// How far a run is from one in f64. An error is ‖value − exact‖ ÷ ‖exact‖ over a tensor. It displays as a table.
@@ -56,12 +56,17 @@ impl Module<'_> {
         };
         // An error counts as far as it lasts. That of a mean near zero is large, and gone once the mean is subtracted.
         let mut lasting = (0..sites.len()).map(error).collect_vec();
-        for _ in 0..HORIZON {
-            let mut later = vec![None::<f64>; sites.len()];
-            for (site, &own) in sites.iter().zip(&lasting) {
-                site.operands.iter().for_each(|&it| later[it] = Some(later[it].map_or(own, |other| other.max(own))));
+        let source = |at: usize| sites[at].place.as_ref().map(|place| (&place.location, &place.scope));
+        for round in 0..=HORIZON {
+            let (before, mut later) = (lasting.clone(), vec![None::<f64>; sites.len()]);
+            for at in (0..sites.len()).rev() {
+                lasting[at] = lasting[at].min(later[at].unwrap_or(f64::INFINITY));
+                for &operand in &sites[at].operands {
+                    let beyond = if round == 0 { f64::INFINITY } else { before[at] };
+                    let own = if source(operand) == source(at) { lasting[at] } else { beyond };
+                    later[operand] = Some(later[operand].map_or(own, |other| other.max(own)));
+                }
             }
-            lasting.iter_mut().zip(later).for_each(|(own, later)| *own = own.min(later.unwrap_or(*own)));
         }
         let growth = |(at, site): (usize, &precision::Site)| {
             let (before, after) = (site.operands.iter().map(|&it| error(it)).fold(0.0, f64::max), error(at));

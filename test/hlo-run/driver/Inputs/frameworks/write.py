@@ -53,7 +53,12 @@ def with_tensorflow():
     from jax.experimental import jax2tf
 
     function = tf.function(lambda w, x: tf.nn.relu(x @ w), jit_compile=True)
-    for stage, name in {"hlo": "tf.hlo", "optimized_hlo": "tf.optimized.hlo", "hlo_serialized": "tf.pb", "stablehlo": "tf.mlir"}.items():
+    for stage, name in {
+        "hlo": "tf.hlo",
+        "optimized_hlo": "tf.optimized.hlo",
+        "hlo_serialized": "tf.pb",
+        "stablehlo": "tf.mlir",
+    }.items():
         content = function.experimental_get_compiler_ir(tf.constant(W), tf.constant(X))(stage=stage)
         Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
