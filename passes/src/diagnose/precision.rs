@@ -16,8 +16,10 @@ const MASK: f64 = -1e8;
 /// A tensor that is measured. Its report holds the sums of |value − shadow|² and of |shadow|².
 #[derive(Clone, Debug, Default)]
 pub struct Site {
-    /// The op that computes it, unless it is only passed on.
+    /// The op that gives it, unless it comes through a loop or a branch.
     pub place: Option<Place>,
+    /// Whether that op does more than move elements.
+    pub computes: bool,
     /// Its element type.
     pub element: String,
     /// The sites of the op's operands, but for those that are exact.
@@ -103,14 +105,17 @@ impl<'c> Meaning<'c> for Doubles<'c> {
         if only_moves(op) {
             let keeps_all = matches!(Kind::of(op), Some(Kind::BroadcastInDim | Kind::Reshape | Kind::Transpose));
             let known = floats.iter().map(|pair| self.known.get(&pair.0).copied()).all_equal_value().ok().flatten();
-            self.known.extend(known.filter(|site| keeps_all || site.is_none()).map(|site| (op.result(0), site)));
-            return Ok(shadows);
+            if let Some(site) = known.filter(|site| keeps_all || site.is_none()) {
+                self.known.insert(op.result(0), site);
+                return Ok(shadows);
+            }
         }
         let inputs: Vec<_> =
             floats.into_iter().map(|(value, &shadow)| self.measure(b, value, shadow)).flatten_ok().try_collect()?;
         for (value, &shadow) in op.results().zip(&shadows).filter(|pair| is_float(pair.0.ty())) {
             let site = self.measure(b, value, shadow)?.expect("a new value gets a site");
-            (self.sites[site].place, self.sites[site].operands) = (Some(Place::of(op)), inputs.clone());
+            let site = &mut self.sites[site];
+            (site.place, site.computes, site.operands) = (Some(Place::of(op)), !only_moves(op), inputs.clone());
         }
         Ok(shadows)
     }

@@ -70,7 +70,7 @@ impl Module<'_> {
         }
         let growth = |(at, site): (usize, &precision::Site)| {
             let (before, after) = (site.operands.iter().map(|&it| error(it)).fold(0.0, f64::max), error(at));
-            let place = site.place.clone().filter(|_| lasting[at] > before)?;
+            let place = site.place.clone().filter(|_| site.computes && lasting[at] > before)?;
             Some((lasting[at] - before, Growth { place, element: site.element.clone(), before, after }))
         };
         let ops = sites.iter().enumerate().filter_map(growth);
