@@ -99,11 +99,11 @@ def generate(shape: Shape, weights: Weights, prompt: list[int], count: int) -> I
     size = (shape.shared_heads, -(-(len(prompt) + count) // CHUNK) * CHUNK, shape.features)
     cache = jax.device_put([(np.zeros(size, np.float32), np.zeros(size, np.float32)) for _ in range(shape.layers)])
     for start in range(0, len(prompt), CHUNK):
-        part = np.int32(prompt[start : start + CHUNK])
+        part = np.array(prompt[start : start + CHUNK], np.int32)
         cache, token = advance(shape, weights, cache, np.pad(part, (0, CHUNK - len(part))), start, len(part) - 1)
     for position in range(len(prompt), len(prompt) + count):
         yield int(token)
-        cache, token = advance(shape, weights, cache, np.int32([int(token)]), position, 0)
+        cache, token = advance(shape, weights, cache, np.array([token], np.int32), position, 0)
 
 
 def main() -> None:

@@ -119,7 +119,7 @@ impl<'c> Splitter<'_, 'c> {
     }
 
     /// For each phase and output, what the holes would have added: 0, or NaN if they meet a weight that is not finite.
-    fn from_holes(&self, kernel: Value<'c>, axis: usize, phases: &[Phase]) -> Result<Value<'c>> {
+    fn without_holes(&self, kernel: Value<'c>, axis: usize, phases: &[Phase]) -> Result<Value<'c>> {
         let (site, sizes) = (self.site, shape(kernel));
         let sum = |terms: Value<'c>, axes: &[i64]| {
             let zero = site.splat(terms.ty().with_shape(&[]), 0.0)?;
@@ -157,7 +157,7 @@ impl<'c> Splitter<'_, 'c> {
         }
         let mut all = if let [only] = parts[..] { only } else { site.concatenate(&parts, axis as i64 + 2)? };
         if element(kernel).is_some_and(|it| it.real().is_float()) {
-            let missing = self.from_holes(kernel, axis, &runs.concat())?;
+            let missing = self.without_holes(kernel, axis, &runs.concat())?;
             all = site.add(all, site.spread(missing, &[axis as i64 + 2, last + 1], shape(all))?)?;
         }
         slides[axis].results *= period;

@@ -50,8 +50,8 @@ func.func @fibonacci(%end: tensor<i32>) -> (tensor<9xi32>, tensor<9xi32>) {
 }
 
 // The state is filled once, and never copied inside the loop.
-// IN-PLACE-NOT: {{ 100 .*}}copy
-// IN-PLACE: {{ 1 .*}}copy
+// IN-PLACE-NOT: {{ 100 .*(copy|fill)}}
+// IN-PLACE: {{ 1 .*}}fill
 // IN-PLACE-NOT: copy
 func.func @in_place(%end: tensor<i32>) -> tensor<100000xi32> {
   %zero = stablehlo.constant dense<0> : tensor<i32>

@@ -260,7 +260,7 @@ impl<'a> Binding<'a> {
         &mut self,
         file: &TensorFile,
         results: &[TensorSpec],
-        pairs: fn(&[TensorSpec], &[&TensorSpec]) -> Vec<(usize, usize)>,
+        pairs: impl Fn(&[TensorSpec], &[&TensorSpec]) -> Vec<(usize, usize)>,
     ) -> Result<bool> {
         let (pairs, keys) = (
             pairs(results, &self.specs.iter().filter(|it| self.values[it.port].is_none()).collect_vec()),
