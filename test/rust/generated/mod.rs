@@ -44,7 +44,7 @@ fn export(context: &Context, program: &Program, stem: &Path) {
 }
 
 fn failure(context: &Context, seed: u64, folder: Option<&Path>) -> Option<String> {
-    let is_layer = seed % LAYER_EVERY == 0 && folder.is_none();
+    let is_layer = seed.is_multiple_of(LAYER_EVERY) && folder.is_none();
     let program = if is_layer { layers::generate(context, seed) } else { generate(context, seed, folder.is_some()) };
     let Some(first) = ways::check(context, &program, seed, None) else {
         export(context, &program, &folder?.join(seed.to_string()));
