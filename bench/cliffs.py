@@ -18,7 +18,7 @@ from typing import Any
 import hlo
 import jax
 import numpy as np
-from programs import generate
+from programs import FLOATS, generate
 
 LEAST_SECONDS = 1e-4
 # A measurement takes this long, in turns, and one that would be listed is made again for longer.
@@ -36,12 +36,16 @@ def best_times(engines: list[Callable[[], Any]], seconds: float) -> list[float]:
     return best
 
 
-def agree(ours: Any, theirs: Any) -> bool:
-    if theirs.dtype.kind in "biu":
+def is_close(ours: Any, theirs: Any) -> bool:
+    if ours.dtype.kind in "biu":
         return bool(np.array_equal(ours, theirs))
-    share = {1: 0.26, 2: 0.03}.get(theirs.dtype.itemsize, 1e-3)
+    share = {1: 0.26, 2: 0.03}.get(ours.dtype.itemsize, 1e-3)
     ours, theirs = np.asarray(ours).astype(complex), np.asarray(theirs).astype(complex)
     return bool(np.allclose(ours, theirs, 0, share * np.abs(theirs[np.isfinite(theirs)]).max(initial=0), True))
+
+
+def agree(ours: Any, theirs: Any) -> bool:
+    return all(is_close(*pair) for pair in zip(jax.tree.leaves(ours), jax.tree.leaves(theirs), strict=True))
 
 
 def measure(seed: int, profile: bool) -> tuple[str, float, float, bool]:
@@ -49,8 +53,9 @@ def measure(seed: int, profile: bool) -> tuple[str, float, float, bool]:
     lowered = jax.jit(function, keep_unused=True).lower(*arguments)
     ours, theirs, placed = hlo.load(lowered).compile(profile=profile), lowered.compile(), jax.device_put(arguments)
     engines: list[Callable[[], Any]] = [partial(ours, *arguments), lambda: jax.block_until_ready(theirs(*placed))]
-    results = (jax.tree.leaves(engine()) for engine in engines)
-    is_same = all(agree(*pair) for pair in zip(*results, strict=True))
+    # XLA rounds each step of some sums of narrow floats, so its result in f64 has the last word.
+    widened = (it.astype(np.float64) if it.dtype.name in FLOATS else it for it in arguments)
+    is_same = agree(engines[0](), engines[1]()) or agree(engines[0](), function(*widened))
     times = best_times(engines, SECONDS)
     if times[0] > SUSPECT * times[1] and times[0] > LEAST_SECONDS:
         times = list(map(min, times, best_times(engines, CLOSER_SECONDS)))
