@@ -36,16 +36,15 @@ def best_times(engines: list[Callable[[], Any]], seconds: float) -> list[float]:
     return best
 
 
-def is_close(ours: Any, theirs: Any) -> bool:
-    if ours.dtype.kind in "biu":
+def agree(ours: Any, theirs: Any, exact: Callable[[], Any]) -> bool:
+    """XLA rounds each step of some sums of narrow floats, so a result that is nearer to the exact one passes too."""
+    if theirs.dtype.kind in "biu":
         return bool(np.array_equal(ours, theirs))
-    share = {1: 0.26, 2: 0.03}.get(ours.dtype.itemsize, 1e-3)
+    share = {1: 0.26, 2: 0.03}.get(theirs.dtype.itemsize, 1e-3)
     ours, theirs = np.asarray(ours).astype(complex), np.asarray(theirs).astype(complex)
-    return bool(np.allclose(ours, theirs, 0, share * np.abs(theirs[np.isfinite(theirs)]).max(initial=0), True))
-
-
-def agree(ours: Any, theirs: Any) -> bool:
-    return all(is_close(*pair) for pair in zip(jax.tree.leaves(ours), jax.tree.leaves(theirs), strict=True))
+    if np.allclose(ours, theirs, 0, share * np.abs(theirs[np.isfinite(theirs)]).max(initial=0), True):
+        return True
+    return bool(np.abs(ours - exact()).max() < np.abs(theirs - exact()).max())
 
 
 def measure(seed: int, profile: bool) -> tuple[str, float, float, bool]:
@@ -53,9 +52,13 @@ def measure(seed: int, profile: bool) -> tuple[str, float, float, bool]:
     lowered = jax.jit(function, keep_unused=True).lower(*arguments)
     ours, theirs, placed = hlo.load(lowered).compile(profile=profile), lowered.compile(), jax.device_put(arguments)
     engines: list[Callable[[], Any]] = [partial(ours, *arguments), lambda: jax.block_until_ready(theirs(*placed))]
-    # XLA rounds each step of some sums of narrow floats, so its result in f64 has the last word.
-    widened = (it.astype(np.float64) if it.dtype.name in FLOATS else it for it in arguments)
-    is_same = agree(engines[0](), engines[1]()) or agree(engines[0](), function(*widened))
+
+    def exact(at: int) -> Any:
+        widened = (it.astype(np.float64) if it.dtype.name in FLOATS else it for it in arguments)
+        return np.asarray(jax.tree.leaves(function(*widened))[at])
+
+    pairs = enumerate(zip(*(jax.tree.leaves(engine()) for engine in engines), strict=True))
+    is_same = all(agree(own, other, partial(exact, at)) for at, (own, other) in pairs)
     times = best_times(engines, SECONDS)
     if times[0] > SUSPECT * times[1] and times[0] > LEAST_SECONDS:
         times = list(map(min, times, best_times(engines, CLOSER_SECONDS)))

@@ -16,7 +16,7 @@ const BLOCKS_PER_L1: i64 = 4;
 /// With this many blocks for each thread, they need not divide evenly.
 const BLOCKS_PER_THREAD: i64 = 4;
 
-fn gcd(a: i64, b: i64) -> i64 {
+pub fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
@@ -33,7 +33,8 @@ pub fn keeps_to_row(program: &Program<'_>, row: Id, tensor: TensorId, offset: Id
 const MIN_CUT_ROWS: i64 = 48;
 
 /// Cuts each batch of a product into blocks of rows, which become batches, if the rows are too many for the cache and
-/// the packed operand is small. The scores of attention then pass through a group block by block.
+/// the packed operand is small. Batches of batches become one loop. The scores of attention then pass through a group
+/// block by block.
 fn cut_batches(program: &mut Program<'_>, machine: &Machine, nest: &mut Nest) -> Option<()> {
     let (graph, (along, step), vector) = (&program.graph, nest.tile.unrolled?, nest.tile.vector?.0);
     let batches = nest.loops.strip_suffix(&[vector, along]).filter(|batches| !batches.is_empty())?;
@@ -47,10 +48,11 @@ fn cut_batches(program: &mut Program<'_>, machine: &Machine, nest: &mut Nest) ->
     let touched = nest.written().chain(program.loaded(nest.expressions()));
     let inner = touched.filter(|&it| !matches!(program[it].definition, Definition::Given(_)));
     let row = inner.filter_map(|tensor| program.static_bytes(tensor)).max()? / count.max(1);
-    (rows * row > machine.l2 / 2 && rows * row > 2 * packed).then_some(())?;
-    let block = (MIN_CUT_ROWS.max(step)..=(machine.l2 / 4 / row).max(2 * MIN_CUT_ROWS))
-        .rev()
-        .find(|block| rows % block == 0 && *block < rows)?;
+    let is_long = rows * row > machine.l2 / 2 && rows * row > 2 * packed;
+    let blocks = (MIN_CUT_ROWS.max(step)..=(machine.l2 / 4 / row).max(2 * MIN_CUT_ROWS)).rev();
+    let is_deep = batches.len() > 1 && count / graph.trips(batches[0]) * row > machine.l2 / 2;
+    let mut blocks = blocks.filter(|&block| is_long && block < rows).chain(is_deep.then_some(rows));
+    let block = blocks.find(|block| rows % block == 0)?;
 
     let graph = &mut program.graph;
     let [outer, within] = nest.fresh_loops(graph, [count / block, block]);

@@ -28,6 +28,8 @@ const TABLE_LOAD_INSTRUCTIONS: f64 = 1.1;
 const SHUFFLE_INSTRUCTIONS_PER_STRIDE: f64 = 1.5;
 const GATHER_INSTRUCTIONS_PER_LANE: f64 = 1.5;
 const SCATTER_INSTRUCTIONS_PER_LANE: f64 = 2.0;
+/// Stores that are far apart also pass over the result once for each step of the loops outside.
+const FAR_SCATTER_INSTRUCTIONS_PER_LANE: f64 = 3.0;
 const STORE_INSTRUCTIONS: f64 = 2.0;
 /// Folding the lanes of a vector into one.
 pub const LANE_MERGE_INSTRUCTIONS: f64 = 8.0;
@@ -174,6 +176,9 @@ impl<'a> Scheduler<'a> {
             Some(1) => return 1.0,
             Some(stride) if stride.abs() <= SHUFFLED_STRIDE && !access.is_store => {
                 SHUFFLE_INSTRUCTIONS_PER_STRIDE * stride.abs() as f64
+            }
+            Some(stride) if stride.abs() > SHUFFLED_STRIDE && access.is_store => {
+                self.lanes as f64 * FAR_SCATTER_INSTRUCTIONS_PER_LANE
             }
             _ if access.is_store => self.lanes as f64 * SCATTER_INSTRUCTIONS_PER_LANE,
             _ => self.lanes as f64 * GATHER_INSTRUCTIONS_PER_LANE,

@@ -4,6 +4,7 @@ use itertools::{Itertools, iproduct};
 
 use super::nest::Tile;
 use super::panels::weight_of;
+use super::rows::gcd;
 use super::scalar::{Id, Ids, Kind, depends};
 use super::schedule::{INSTRUCTIONS_PER_CYCLE, LANE_MERGE_INSTRUCTIONS, Scheduler, UNROLLED_STEPS, iterations};
 
@@ -29,6 +30,8 @@ const EDGE_SHARE: f64 = 0.01;
 
 /// An operand that lies in order already is packed only for more tiles than this.
 const PLAIN_PACKED_TILES: f64 = 2.5;
+/// Addresses this far apart share a set of the first cache.
+const WAY_BYTES: i64 = 4096;
 /// How many second caches a packing may fill.
 const MAX_PACKED_L2S: f64 = 8.0;
 
@@ -143,7 +146,10 @@ impl Scheduler<'_> {
         let is_plain = |&id: &Id| {
             matches!(graph[id].kind, Kind::Load(_)) && graph.stride(graph[id].operands[0], vector) == Some(1)
         };
-        let fits = column * graph.trips(vector) as f64 <= self.machine.l1 as f64;
+        // Rows whose distance is a multiple of a power of two fall into the same few sets of the cache.
+        let spacing = is_plain(&first).then(|| graph.stride(graph[first].operands[0], *nest.reduced().last()?));
+        let spacing = spacing.flatten().map_or(0, |stride| gcd(stride.abs(), WAY_BYTES / graph.ty(first).bytes()));
+        let fits = column * graph.trips(vector).max(spacing) as f64 <= self.machine.l1 as f64;
         let weight = graph.loads(packed.iter().copied()).into_iter().exactly_one().ok();
         let weight = weight.filter(|&load| weight_of(graph, load).is_some());
         if let Some(load) = weight.filter(|&load| load != first && uses <= MAX_WIDENING_TILES) {

@@ -76,3 +76,31 @@ func.func @main(%x: tensor<1024x512xf32>) -> tensor<512xf32> {
   %result = stablehlo.reduce(%x init: %zero) applies stablehlo.add across dimensions = [0] : (tensor<1024x512xf32>, tensor<f32>) -> tensor<512xf32>
   return %result : tensor<512xf32>
 }
+
+// -----
+
+// A small operand is read where it lies, unless its rows are so far apart that they share a few sets of the cache.
+// CHECK-LABEL: input in0: f32[96, 128]
+// CHECK: launch t0
+// CHECK-NOT: pack
+// CHECK: launch t1
+// CHECK: pack in2
+func.func @main(%x: tensor<96x128xf32>, %odd: tensor<128x528xf32>, %even: tensor<128x512xf32>) -> (tensor<96x32xf32>, tensor<96x32xf32>) {
+  %a = stablehlo.slice %odd [0:128, 0:32] : (tensor<128x528xf32>) -> tensor<128x32xf32>
+  %b = stablehlo.slice %even [0:128, 0:32] : (tensor<128x512xf32>) -> tensor<128x32xf32>
+  %p = stablehlo.dot_general %x, %a, contracting_dims = [1] x [0] : (tensor<96x128xf32>, tensor<128x32xf32>) -> tensor<96x32xf32>
+  %q = stablehlo.dot_general %x, %b, contracting_dims = [1] x [0] : (tensor<96x128xf32>, tensor<128x32xf32>) -> tensor<96x32xf32>
+  return %p, %q : tensor<96x32xf32>, tensor<96x32xf32>
+}
+
+// -----
+
+// Where every loop scatters, the vectors run along the one whose stores are neighbours.
+// CHECK-LABEL: input in0: complex<f32>[4096, 168]
+// CHECK: for i0 < 4096, i1 < 43
+func.func @main(%x: tensor<4096x168xcomplex<f32>>, %at: tensor<43x1xi32>) -> tensor<4096x43xcomplex<f32>> {
+  %y = "stablehlo.gather"(%x, %at) {slice_sizes = array<i64: 4096, 1>, dimension_numbers = #stablehlo.gather<
+    offset_dims = [0], collapsed_slice_dims = [1], start_index_map = [1], index_vector_dim = 1>}
+    : (tensor<4096x168xcomplex<f32>>, tensor<43x1xi32>) -> tensor<4096x43xcomplex<f32>>
+  return %y : tensor<4096x43xcomplex<f32>>
+}
