@@ -77,6 +77,8 @@ impl Loops<'_, '_, '_> {
         let (nest, graph) = (self.nest, &mut *self.e.graph);
         let (vector, (along, rows)) = (nest.tile.vector?.0, nest.tile.unrolled?);
         let outer = nest.loops.get(nest.loops.iter().position(|&index| index == vector)? + 1..nest.loops.len() - 1)?;
+        // A kernel has the length of a dynamic loop only as a bound, not as a value of the graph.
+        graph.are_static(outer.iter().copied()).then_some(())?;
         let extents: Ids = outer.iter().map(|&index| graph.extent(index)).collect();
         let (tiles, terms) =
             ((graph.trips(along) + rows - 1) / rows, [graph.flatten(outer, &extents), graph.quotient(along, rows)]);
