@@ -21,21 +21,21 @@ pub struct Scan<'c> {
 }
 
 impl<'c> Scan<'c> {
-    /// Shorter windows along the last axis are folded one by one at little cost.
+    /// Shorter windows are folded one by one at little cost, unless a single op can scan whole rows at a time.
     const SHORTEST: i64 = 16;
 
     pub fn of(b: &Lowering<'c>, reducer: &Reducer<'c>, slides: &[Slide<'c>], shape: &[Value<'c>]) -> Option<Self> {
         let mut moving = slides.iter().enumerate().filter(|(_, slide)| !slide.is_trivial(b));
         let (axis, slide) = moving.next().filter(|_| moving.next().is_none())?;
         let (zero, Padding { low, high, interior }) = (b.index(0), slide.padding);
-        let is_long =
-            b.known(slide.size).is_none_or(|size| size >= Self::SHORTEST || axis + 1 < shape.len() && size > 1);
+        let operator = reducer.single_op().filter(|&kind| is_identity(b, kind, reducer.initial[0]));
+        let takes_rows = operator.is_some() && axis + 1 < shape.len();
+        let is_long = b.known(slide.size).is_none_or(|size| size >= Self::SHORTEST || takes_rows && size > 1);
         (is_long && b.is_single(&[slide.stride, slide.dilation]) && interior == zero).then_some(())?;
         let reverse = high != zero;
         let (edge, other) = if reverse { (high, low) } else { (low, high) };
         let covers =
             b.all([b.equal(other, zero), b.equal(slide.size, shape[axis]), b.equal(b.offset(edge, 1), slide.size)]);
-        let operator = reducer.single_op().filter(|&kind| is_identity(b, kind, reducer.initial[0]));
 
         // Leading padding drops out if f(initial, initial) = initial. A reversed scan would also regroup the elements,
         // which the spec allows, and its trailing padding is folded in first.
