@@ -44,7 +44,8 @@ def agree(ours: Any, theirs: Any, exact: Callable[[], Any]) -> bool:
     ours, theirs = np.asarray(ours).astype(complex), np.asarray(theirs).astype(complex)
     if np.allclose(ours, theirs, 0, share * np.abs(theirs[np.isfinite(theirs)]).max(initial=0), True):
         return True
-    return bool(np.abs(ours - exact()).max() < np.abs(theirs - exact()).max())
+    right = exact()
+    return bool(np.abs(ours - right).max() < np.abs(theirs - right).max())
 
 
 def measure(seed: int, profile: bool) -> tuple[str, float, float, bool]:

@@ -209,3 +209,7 @@ impl Graph {
         varying.try_fold(0, |_, (term, factor)| (term == index).then_some(factor))
     }
 }
+
+pub fn gcd(a: i64, b: i64) -> i64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}

@@ -4,6 +4,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::index::gcd;
 use super::machine::Machine;
 use super::nest::{Launch, Nest, Rows};
 use super::program::{Definition, Program, Step, TensorId, parts, visit};
@@ -15,10 +16,6 @@ const MAX_NESTS: usize = 12;
 const BLOCKS_PER_L1: i64 = 4;
 /// With this many blocks for each thread, they need not divide evenly.
 const BLOCKS_PER_THREAD: i64 = 4;
-
-pub fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a } else { gcd(b, a % b) }
-}
 
 /// Whether each iteration of `row` keeps to its own equal share of a tensor.
 pub fn keeps_to_row(program: &Program<'_>, row: Id, tensor: TensorId, offset: Id) -> Option<()> {

@@ -2,9 +2,9 @@
 
 use itertools::{Itertools, iproduct};
 
+use super::index::gcd;
 use super::nest::Tile;
 use super::panels::weight_of;
-use super::rows::gcd;
 use super::scalar::{Id, Ids, Kind, depends};
 use super::schedule::{INSTRUCTIONS_PER_CYCLE, LANE_MERGE_INSTRUCTIONS, Scheduler, UNROLLED_STEPS, iterations};
 

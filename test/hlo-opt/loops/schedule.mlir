@@ -95,7 +95,7 @@ func.func @main(%x: tensor<96x128xf32>, %odd: tensor<128x528xf32>, %even: tensor
 
 // -----
 
-// Where every loop scatters, the vectors run along the one whose stores are neighbours.
+// Where every loop scatters, the one whose stores are neighbours runs innermost.
 // CHECK-LABEL: input in0: complex<f32>[4096, 168]
 // CHECK: for i0 < 4096, i1 < 43
 func.func @main(%x: tensor<4096x168xcomplex<f32>>, %at: tensor<43x1xi32>) -> tensor<4096x43xcomplex<f32>> {
